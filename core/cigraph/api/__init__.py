@@ -1,0 +1,1 @@
+"""The public functions: validate, prepare, estimate. The dashboard and the CLI call these too."""

@@ -1,0 +1,1 @@
+"""Autoregressive models under conditional independence constraints (Songsiri, Dahl and Vandenberghe, 2009)."""

@@ -1,0 +1,29 @@
+"""The exceptions that callers are meant to catch."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class DataError(ValueError):
+    """Wrong input. The message gives the cause and the remedy."""
+
+
+class Cancelled(Exception):
+    """Raise this in a progress callback to stop the work."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> DataError:
+    """The error for a channel, column or option that does not exist, with the likeliest spelling."""
+    names = list(known)
+    by_lower_case = {other.lower(): other for other in names}
+    close = get_close_matches(name.lower(), by_lower_case, n=1)
+    hint = f" Did you mean '{by_lower_case[close[0]]}'?" if close else ""
+    return DataError(f"There is no {kind} named '{name}'.{hint} Choose from: {short_list(names, 20)}.")
+
+
+def short_list(names: Iterable[str], limit: int = 6) -> str:
+    """Names for a message: 'a, b and c', or 'a, b and 7 more'."""
+    shown = list(names)
+    if len(shown) > limit:
+        shown = [*shown[: limit - 1], f"{len(shown) - limit + 1} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
