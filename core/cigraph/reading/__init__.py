@@ -1,0 +1,1 @@
+"""From bytes to a table with a time index, with a record of each decision."""

@@ -1,0 +1,47 @@
+"""Choices about how files become a table. Each overrules a decision that the reader otherwise takes itself."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from cigraph.settings.base import Names, Pairs, Settings, option
+
+NONE = "none"  # as the only name in a list: do without, where an empty list would mean "decide for me"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadSettings(Settings):
+    sheet: str | None = option(None, "The sheet of a workbook to read.", metavar="NAME")
+    separator: str | None = option(None, "What separates the columns: a character, 'tab' or 'space'.", metavar="CHAR")
+    header_line: int | None = option(
+        None, "The line that holds the column names, counted from 1; 0 if there is none.", metavar="N", least=0
+    )
+    decimal: Literal["auto", "point", "comma"] = option("auto", "The decimal mark: 1.5 or 1,5.")
+    time_columns: Names = option(
+        (), "A column that holds the time or a part of it, or 'none'.", flag="--time-column", metavar="NAME"
+    )
+    date_order: Literal["auto", "dmy", "mdy", "ymd"] = option("auto", "The order of day, month and year in dates.")
+    time_format: str | None = option(None, "How unusual times are written, such as '%Y/%j %Hh'.", metavar="FORMAT")
+    time_zone: str | None = option(
+        None, "The zone of times that state none, such as Europe/Berlin or UTC-5.", metavar="ZONE"
+    )
+    file_zones: Pairs = option((), "The time zone of one file.", flag="--file-zone", metavar="FILE ZONE")
+    file_shifts: Pairs = option(
+        (), "Move one file's times, by an amount such as 1h or -30min.", flag="--file-shift", metavar="FILE AMOUNT"
+    )
+    check_clocks: bool = option(True, "Stop and ask when joined files seem to keep different clocks.")
+    split_by: Names = option(
+        (), "In a long table, a column that says which channel or site a row is for, or 'none'.", metavar="NAME"
+    )
+    repeated_times: Literal["auto", "mean", "first", "last"] = option(
+        "auto", "What to keep of several readings with the same time."
+    )
+    missing_codes: Names = option(
+        (), "A number that stands for a missing reading, or 'none'.", flag="--missing-code", metavar="NUMBER"
+    )
+    quality_flags: bool = option(True, "Treat a reading as missing when the flag beside it says that it is invalid.")
+    keep_columns: Names = option(
+        (), "Read this column as a channel, though it does not look like one.", flag="--keep-column", metavar="NAME"
+    )
+    combine_files: Literal["auto", "join", "append"] = option(
+        "auto", "Put files with the same columns side by side (join) or one after another (append)."
+    )
