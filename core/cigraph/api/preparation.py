@@ -1,35 +1,33 @@
 """The public way into preparation."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from cigraph.errors import DataError, short_list
+from cigraph.numerics import one_blas_thread
+from cigraph.preparation import pipeline
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.preparation import PreparationSettings
 
-Series = pd.DataFrame | np.ndarray | Prepared
+Series: TypeAlias = pd.DataFrame | np.ndarray | Prepared
 
 
 def prepare(series: Series, *, progress: ProgressCallback = silent, **options: Any) -> Prepared:
-    """Standardise a complete, evenly spaced table. `options` are the fields of `PreparationSettings`."""
-    if isinstance(series, Prepared):
-        return series
+    """Turn a table into the regular, cleaned series that the estimators use. Its `notes` say what was done.
+
+    `series` has a row for each time and a column for each channel; times are in the index, in a column, or absent.
+    `options` are the fields of `PreparationSettings`. A series that is already prepared is returned as it is.
+    """
     settings = PreparationSettings.from_options(options)
-    frame = pd.DataFrame(series).rename(columns=str)
-    frame = frame[list(settings.channels or frame.columns)]
-    values = frame.to_numpy(float)
-    scales = values.std(axis=0)
-    return Prepared(
-        channels=tuple(frame.columns),
-        index=frame.index,
-        values=(values - values.mean(axis=0)) / scales,
-        observed=np.isfinite(values),
-        weights=np.ones(len(values)),
-        scales=scales,
-        step=None,
-        cycle_rows=None,
-        notes=(),
-        settings=settings,
-    )
+    if not isinstance(series, Prepared):
+        with one_blas_thread():
+            return pipeline.run(series, settings, progress)
+    if differing := [name for name in options if getattr(settings, name) != getattr(series.settings, name)]:
+        raise DataError(
+            f"The series is already prepared, with another choice of {short_list(differing)}. "
+            "Pass the original table to change that."
+        )
+    return series

@@ -1,8 +1,13 @@
 """Lag moments: all that a solver or a search knows about a series."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from cigraph.numerics import Floats
+import numpy as np
+
+from cigraph.numerics import Floats, Integers
+
+_BATCH_CELLS = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,6 +17,7 @@ class LagMoments:
     matrix: Floats  # (n(p+1), n(p+1))
     windows: float  # N, the number of windows that count as evidence
     pair_share: Floats  # (n, n): the share of those windows in which both channels were really observed
+    weight: float = 1.0  # the windows' total weight: to pool sets of windows, average `matrix` by this
 
     @property
     def channel_count(self) -> int:
@@ -25,3 +31,29 @@ class LagMoments:
         """The moments of a lower order on the same windows, so that scores compare across orders."""
         start = (self.lag - lag) * self.channel_count
         return replace(self, matrix=self.matrix[start:, start:])
+
+
+def windows_of(values: Floats, lag: int, ends: Integers) -> Floats:
+    """One row [x(t−p), …, x(t)] for each t in `ends`."""
+    return values[ends[:, None] + np.arange(-lag, 1)].reshape(len(ends), (lag + 1) * values.shape[1])
+
+
+def batches(ends: Integers, width: int) -> Iterator[Integers]:
+    """`ends` in parts whose windows, of this width, take little memory."""
+    size = max(256, _BATCH_CELLS // width)
+    return (ends[start : start + size] for start in range(0, len(ends), size))
+
+
+def expected_moments(values: Floats, draws: Floats, weights: Floats, lag: int, ends: Integers) -> Floats:
+    """The weighted mean of E[w wᵀ] over windows w: that of the filled-in values, plus the covariance of their error."""
+    width = (lag + 1) * values.shape[1]
+    total = np.zeros((width, width))
+    for batch in batches(ends, width):
+        roots = np.sqrt(weights[batch])
+        windows = windows_of(values, lag, batch) * roots[:, None]
+        total += windows.T @ windows
+        uncertain = np.flatnonzero(windows_of(draws[0], lag, batch).any(axis=1)) if len(draws) else []
+        for draw in draws:
+            errors = windows_of(draw, lag, batch[uncertain]) * (roots[uncertain, None] / np.sqrt(len(draws)))
+            total += errors.T @ errors
+    return total / (weights[ends].sum() or 1.0)

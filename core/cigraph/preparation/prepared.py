@@ -4,16 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 
+from cigraph.errors import short_list
 from cigraph.numerics import Flags, Floats, Integers
-from cigraph.preparation.moments import LagMoments
+from cigraph.preparation.moments import LagMoments, expected_moments, windows_of
+from cigraph.preparation.runs import runs_of
 from cigraph.settings.preparation import PreparationSettings
 
+LOW_WEIGHT = 0.5
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Prepared:
-    """A regular, cleaned, standardised series. A window is named by the row on which it ends."""
+    """A regular, cleaned, standardised series. A window is named by the row on which it ends.
+
+    Where a value is observed, `transformed = trend + cycles + scales * values`.
+    """
 
     channels: tuple[str, ...]
     index: pd.Index  # (rows,): each row's time, or its row number if the table had no time
@@ -25,21 +31,49 @@ class Prepared:
     cycle_rows: int | None  # rows in the shortest calendar cycle, such as 24 for hourly data
     notes: tuple[str, ...]
     settings: PreparationSettings
+    segments: Integers  # (rows,): rises by one at each break, where a long gap was squeezed out
+    draws: Floats  # (draws, rows, n): seeded draws of the error in the filled-in values; zero where observed
+    business_days: bool  # weekends and holidays have no rows
+    transforms: tuple[str, ...]  # (n,): "none", "log", "difference" or "log_return", as applied
+    raw: Floats  # (rows, n): the readings on the grid, in the user's units; NaN in gaps
+    faulty: Flags  # (rows, n): readings set aside, because the sensor was stuck or on its limit
+    transformed: Floats  # (rows, n): `raw` after the transforms; NaN where not observed
+    trend: Floats  # (rows, n): mean, drift and calibration steps, in the units of `transformed`
+    cycles: Floats  # (rows, n): in the units of `transformed`
+    left_out: tuple[tuple[str, str], ...]  # (channel, reason)
+
+    def __repr__(self) -> str:
+        title = f"Prepared: {len(self.values):,} rows of {short_list(self.channels)}"
+        return "\n".join([title, *(f"- {note}" for note in self.notes)])
 
     def window_ends(self, lag: int, rows: Flags | None = None) -> Integers:
         """The windows of this order that count as evidence. Given `rows`, only those that lie wholly inside them."""
-        inside = np.ones(len(self.values), bool) if rows is None else rows
-        whole = sliding_window_view(inside, lag + 1).all(axis=1)
-        return np.flatnonzero(whole & self.observed[lag:].any(axis=1)) + lag
+        ends = np.arange(lag, len(self.values))
+        counts = (self.segments[ends] == self.segments[ends - lag]) & self.observed[lag:].any(axis=1)
+        if rows is not None:
+            outside = np.concatenate([[0], np.cumsum(~rows)])
+            counts &= outside[ends + 1] == outside[ends - lag]
+        return ends[counts]
 
     def windows(self, lag: int, ends: Integers) -> Floats:
         """One row [x(t−p), …, x(t)] for each t in `ends`."""
-        return self.values[ends[:, None] + np.arange(-lag, 1)].reshape(len(ends), -1)
+        return windows_of(self.values, lag, ends)
 
     def moments(self, lag: int, ends: Integers | None = None) -> LagMoments:
-        """The weighted lag moments of all windows, or of a subset of `window_ends(lag)`."""
+        """The expected, weighted lag moments of all windows, or of a subset of `window_ends(lag)`."""
         ends = self.window_ends(lag) if ends is None else ends
-        weights = self.weights[ends]
-        windows = self.windows(lag, ends) * np.sqrt(weights)[:, None]
+        matrix = expected_moments(self.values, self.draws, self.weights, lag, ends)
         seen = self.observed[ends].astype(float)
-        return LagMoments(windows.T @ windows / weights.sum(), len(ends), seen.T @ seen / len(ends))
+        return LagMoments(matrix, len(ends), seen.T @ seen / max(len(ends), 1), float(self.weights[ends].sum()))
+
+    def frame(self, array: Floats | Flags) -> pd.DataFrame:
+        """One of the (rows, n) fields with its times and channel names, as in `prepared.frame(prepared.raw)`."""
+        return pd.DataFrame(array, index=self.index, columns=list(self.channels))
+
+    def downweighted_periods(self) -> pd.DataFrame:
+        """The stretches with less than half the usual weight: first and last time, length and lowest weight."""
+        starts, stops = runs_of(self.weights < LOW_WEIGHT)
+        lowest = [self.weights[start:stop].min() for start, stop in zip(starts, stops, strict=True)]
+        return pd.DataFrame(
+            {"start": self.index[starts], "end": self.index[stops - 1], "rows": stops - starts, "weight": lowest}
+        )

@@ -1,0 +1,142 @@
+"""EM for the complete-graph model: it fills the gaps and weighs the windows, once for all graphs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import blas, cholesky, lapack
+
+from cigraph.numerics import Flags, Floats, Integers
+from cigraph.preparation.gaps import Gaps
+from cigraph.preparation.moments import batches, expected_moments, windows_of
+from cigraph.preparation.runs import interpolated
+from cigraph.progress import Progress, ProgressCallback
+
+_LONGEST_LAG = 8
+_WIDEST_WINDOW = 300  # values; the cost of a round grows with its square
+_DEGREES_OF_FREEDOM = 4  # of the Student-t weights
+_OUTLYING = 3  # times the median distance
+_TOLERANCE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Completed:
+    values: Floats  # in the units given, gaps filled in
+    draws: Floats
+    weights: Floats
+
+
+def complete(
+    values: Floats, observed: Flags, side: Floats, segments: Integers, weighed: Flags, progress: ProgressCallback
+) -> Completed:
+    """Fill the cells that are not `observed`, and weigh each window by its distance in the `weighed` channels.
+
+    Where `side` is not zero, `values` holds a limit (see `Gaps`); in other gaps it holds NaN.
+    """
+    if observed.all() and not weighed.any():
+        return Completed(values, np.zeros((0, *values.shape)), np.ones(len(values)))
+    centre = np.nanmedian(values, axis=0)
+    scale = np.nanmean(np.abs(values - centre), axis=0)
+    standard = (values - centre) / scale
+    # Draws follow an order and signs that the data set, so that results do not depend on the columns' order or units.
+    signature = np.random.default_rng(0).standard_normal(len(values)) @ np.nan_to_num(standard)
+    order, sign = np.argsort(np.abs(signature)), np.where(signature < 0, -1, 1)
+    done = _iterate(
+        (standard * sign)[:, order], observed[:, order], (side * sign)[:, order], segments, weighed[order], progress
+    )
+    back = np.argsort(order)
+    filled = np.where(observed, values, centre + done.values[:, back] * sign * scale)
+    return Completed(filled, done.draws[:, :, back] * sign * scale, done.weights)
+
+
+def _iterate(
+    readings: Floats, observed: Flags, side: Floats, segments: Integers, weighed: Flags, progress: ProgressCallback
+) -> Completed:
+    rows, count = readings.shape
+    longest = int(np.bincount(segments).max())
+    lag = max(1, min(_LONGEST_LAG, rows // (8 * count), _WIDEST_WINDOW // count - 1, longest // 3))
+    # Each segment gets an unobserved past, so that its first rows end whole windows like any other.
+    real = np.arange(rows) + lag * (segments + 2)
+
+    def padded(array: Floats | Flags) -> np.ndarray:
+        longer = np.zeros((real[-1] + lag + 1, *array.shape[1:]), array.dtype)
+        longer[real] = array
+        return longer
+
+    values, seen, weights = padded(interpolated(readings)), padded(observed), padded(np.ones(rows))
+    missing = ~seen
+    missing[:lag] = missing[-lag:] = False
+    gaps = Gaps(values, missing, padded(side), np.where(weights > 0, 1e-9, 1.0), lag)
+    ends = real[lag:][(segments[lag:] == segments[:-lag]) & observed[lag:].any(axis=1)]
+    draws = np.zeros((_draw_count(observed), *values.shape))
+    if weighed.any():
+        weights[real] = _first_weights(values[:, weighed], lag, real)
+    rounds = int(np.clip(4e10 / (rows * (count * (lag + 1)) ** 2 * (2 + len(draws))), 6, 30))
+    centre = np.zeros(count)
+    for done in range(rounds):
+        progress(Progress("Filling gaps and weighing spikes", done / rounds))
+        shift = np.average(values[real], axis=0, weights=weights[real])
+        values -= shift
+        gaps.limits -= shift[gaps.channels]
+        centre += shift
+        moments = expected_moments(values, draws[: 0 if observed.all() else None], weights, lag, ends)
+        moments += np.diag(_ridge(len(moments), len(ends)) * moments.diagonal() + 1e-200)
+        before, old_weights = values[real], weights[real]
+        whitener = _inverse_factor(moments)[-count:]
+        gaps.fill(values, draws, whitener, weights)
+        if weighed.any():
+            weights[real] = _weights(values, seen, moments, weighed, real)
+        moved = np.abs(values[real] - before).sum(axis=0) / np.maximum((~observed).sum(axis=0), 0.01 * rows)
+        change = max(
+            (moved * np.abs(whitener).max(axis=0)[-count:]).max(), np.abs(weights[real] - old_weights).max() / 3
+        )
+        if done and change < _TOLERANCE:
+            break
+    gaps.respect_limits(values)
+    return Completed(values[real] + centre, draws[: 0 if observed.all() else None, real], weights[real])
+
+
+def _draw_count(observed: Flags) -> int:
+    """Enough draws that their noise is small beside the sampling noise, but few for large tables."""
+    wanted = 1 + 12 * (1 - observed.mean(axis=0).min()) + 2000 / len(observed)
+    return int(np.clip(min(wanted, 4e7 / (observed.size * observed.shape[1])), 1, 8))
+
+
+def _ridge(width: int, windows: int) -> float:
+    """Nothing to speak of, until there are too few windows to estimate their covariance."""
+    return float(np.clip(0.3 * (width / max(windows, 1) - 0.2), 1e-10, 1))
+
+
+def _inverse_factor(moments: Floats) -> Floats:
+    return lapack.dtrtri(cholesky(moments, lower=True), lower=True)[0]
+
+
+def _first_weights(values: Floats, lag: int, ends: Integers) -> Floats:
+    """Weights that need no covariance, which a huge spike would dominate."""
+    sizes = np.abs(values[ends] - np.median(values[ends], axis=0))
+    usual = np.quantile(sizes, 0.75, axis=0)
+    squares = np.zeros(len(values))
+    squares[ends] = ((sizes / np.where(usual > 0, usual, 1)) ** 2).sum(axis=1)
+    return _student_weights(sum(squares[ends - age] for age in range(lag + 1)))
+
+
+def _weights(values: Floats, seen: Flags, moments: Floats, weighed: Flags, ends: Integers) -> Floats:
+    """The weight of each window, by the squared Mahalanobis distance of its readings."""
+    lag = len(moments) // len(weighed) - 1
+    inside = np.tile(weighed, lag + 1)
+    whitener, values = _inverse_factor(moments[np.ix_(inside, inside)]), values[:, weighed]
+    distances = np.concatenate(
+        [
+            (blas.dtrmm(1.0, whitener, windows_of(values, lag, batch).T, lower=True, overwrite_b=True) ** 2).sum(axis=0)
+            for batch in batches(ends, len(whitener))
+        ]
+    )
+    readings = np.convolve(seen[:, weighed].sum(axis=1), np.ones(lag + 1))[ends]
+    weights = np.ones(len(ends))
+    weights[readings > 0] = _student_weights((distances * len(whitener) / np.maximum(readings, 1))[readings > 0])
+    return weights
+
+
+def _student_weights(distances: Floats) -> Floats:
+    """min(1, (ν + median d) / (ν + d)), falling faster for outliers: many like spikes would otherwise add up."""
+    ratios = (_DEGREES_OF_FREEDOM + distances) / (_DEGREES_OF_FREEDOM + np.median(distances))
+    return 1 / (np.maximum(ratios, 1) * np.maximum(ratios / _OUTLYING, 1))

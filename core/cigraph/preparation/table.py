@@ -1,0 +1,132 @@
+"""From whatever the caller passed to a table of floats, in time order, with the chosen channels and span."""
+
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from cigraph.errors import DataError, unknown_name
+from cigraph.preparation.record import Record, counted, moment
+from cigraph.settings.preparation import PreparationSettings
+
+MAX_CHANNELS = 500
+_ISO_TIME = re.compile(r"\s*\d{4}[-/]\d\d([-/]\d\d([T ].*)?)?\s*")
+_OTHER_DATE = re.compile(r"\s*\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?([T ].*)?")
+_OFFSET = r":\d\d(?:\.\d+)? ?(?:Z|[+-]\d\d:?\d\d)$"
+
+
+def tidy(series: Any, settings: PreparationSettings, record: Record) -> pd.DataFrame:
+    """The index is a DatetimeIndex, a TimedeltaIndex or whole row numbers. Gaps are NaN."""
+    frame = _as_frame(series)
+    record.notes.extend(frame.attrs.get("notes", ()))
+    frame = _with_time(frame.set_axis(_unique_names(frame.columns), axis=1), record)
+    for name in (*settings.channels, *settings.keep, *dict(settings.transforms)):
+        if name not in frame.columns:
+            raise unknown_name("channel", name, frame.columns)
+    names = list(dict.fromkeys(settings.channels)) or list(frame.columns)
+    columns = {name: numbers for name in names if (numbers := _numbers(frame[name], record)) is not None}
+    if len(columns) > MAX_CHANNELS:
+        raise DataError(
+            f"The table has {len(columns):,} channels, and the limit is {MAX_CHANNELS}. "
+            "Choose some of them, or transpose the table if its rows are the channels."
+        )
+    table = pd.DataFrame(columns, index=frame.index)
+    return _within_span(table[table.index.notna()].sort_index(kind="stable"), settings)
+
+
+def _as_frame(series: Any) -> pd.DataFrame:
+    remedy = "Pass a DataFrame or a 2-D array, with a row for each time and a column for each channel."
+    try:
+        frame = series if isinstance(series, pd.DataFrame) else pd.DataFrame(series)
+    except (TypeError, ValueError):
+        files = "Open files with cigraph.read."
+        raise DataError(f"This {type(series).__name__} is not a table. {remedy} {files}") from None
+    if frame.empty:
+        raise DataError(f"The table is empty. {remedy}")
+    if isinstance(frame.index, pd.MultiIndex):
+        raise DataError("The table's index has several levels. Unstack it, so that each row is one time.")
+    return frame
+
+
+def _unique_names(columns: pd.Index) -> list[str]:
+    labels = [" ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in columns]
+    taken, uses, names = set(labels), Counter[str](), []
+    for label in labels:
+        uses[label] += 1
+        name, copy = label, uses[label]
+        while copy > 1 and name in taken:
+            name, copy = f"{label} ({copy})", copy + 1
+        taken.add(name)
+        names.append(name)
+    return names
+
+
+def _with_time(frame: pd.DataFrame, record: Record) -> pd.DataFrame:
+    for name in [None, *frame.columns]:
+        labels = frame.index if name is None else pd.Index(frame[name])
+        times = _times(labels)
+        if times is not None:
+            if times.hasnans:
+                record.notes.append(f"Skipped {counted(int(times.isna().sum()), 'row')} without a valid time.")
+            return frame.drop(columns=[] if name is None else [name]).set_axis(times)
+    for name, column in frame.items():
+        if _mostly(_OTHER_DATE, pd.Index(column)):
+            raise DataError(
+                f"The dates in '{name}' may be day first or month first. "
+                "Open the file with cigraph.read, or convert the column with pandas.to_datetime."
+            )
+    # Rising whole numbers survive, so that rows removed by dropna() stay gaps.
+    numbered = types.is_integer_dtype(frame.index) and frame.index.is_unique and frame.index.is_monotonic_increasing
+    return frame.set_axis(frame.index.astype(int) if numbered else pd.RangeIndex(len(frame)))
+
+
+def _mostly(pattern: re.Pattern[str], labels: pd.Index) -> bool:
+    sample = [] if types.is_numeric_dtype(labels) else labels.dropna()[:50]
+    return sum(bool(pattern.fullmatch(str(label))) for label in sample) > len(sample) / 2
+
+
+def _times(labels: pd.Index) -> pd.Index | None:
+    if isinstance(labels, pd.PeriodIndex):
+        labels = labels.to_timestamp()
+    if not isinstance(labels, pd.DatetimeIndex | pd.TimedeltaIndex):
+        if not _mostly(_ISO_TIME, labels):
+            return None
+        text = labels.astype(str).str.strip()
+        offsets = bool(text.str.contains(_OFFSET).any())
+        labels = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=offsets)
+    return labels if labels.notna().any() else None
+
+
+def _numbers(column: pd.Series, record: Record) -> np.ndarray | None:
+    name = str(column.name)
+    if column.dtype.kind in "mMc":
+        record.left_out[name] = "does not hold real numbers"
+        return None
+    numbers = column if types.is_numeric_dtype(column) else pd.to_numeric(column.astype(str), errors="coerce")
+    if numbers.count() < column.count() / 2:
+        record.left_out[name] = "holds text, not numbers"
+        return None
+    values = numbers.to_numpy(float, na_value=np.nan)
+    usable = np.abs(values) < 1e100  # squares of anything larger could overflow
+    if unusable := int(column.count() - usable.sum()):
+        record.notes.append(f"Treated {counted(unusable, 'value')} of {name} as missing: infinite, or not a number.")
+    return np.where(usable, values, np.nan)
+
+
+def _within_span(table: pd.DataFrame, settings: PreparationSettings) -> pd.DataFrame:
+    if settings.start is None and settings.end is None:
+        return table
+    numbered = types.is_integer_dtype(table.index)
+    extent = f"The table runs from {moment(table.index[0])} to {moment(table.index[-1])}."
+    try:
+        start, end = (int(limit) if numbered and limit else limit or None for limit in (settings.start, settings.end))
+        inside = table.loc[start:].loc[:end]
+    except (KeyError, TypeError, ValueError, OverflowError):
+        example = "row numbers, since the table has no times" if numbered else "times such as 2024-03-01 14:00"
+        raise DataError(f"The start or the end cannot be understood. Give {example}. {extent}") from None
+    if not len(inside):
+        raise DataError(f"No rows lie between the start and the end. {extent} Choose a span within that.")
+    return inside
