@@ -7,7 +7,7 @@ import pandas as pd
 
 from cigraph.errors import DataError, short_list
 from cigraph.numerics import one_blas_thread
-from cigraph.preparation import pipeline
+from cigraph.preparation.pipeline import Preparation
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.preparation import PreparationSettings
@@ -24,7 +24,7 @@ def prepare(series: Series, *, progress: ProgressCallback = silent, **options: A
     settings = PreparationSettings.from_options(options)
     if not isinstance(series, Prepared):
         with one_blas_thread():
-            return pipeline.run(series, settings, progress)
+            return Preparation(series, settings, progress).run()
     if differing := [name for name in options if getattr(settings, name) != getattr(series.settings, name)]:
         raise DataError(
             f"The series is already prepared, with another choice of {short_list(differing)}. "

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.linalg import blas, cholesky, lapack
 
 from cigraph.numerics import Flags, Floats, Integers
+from cigraph.preparation.columns import interpolated
 from cigraph.preparation.gaps import Gaps
 from cigraph.preparation.moments import batches, expected_moments, windows_of
-from cigraph.preparation.runs import interpolated
 from cigraph.progress import Progress, ProgressCallback
 
 _LONGEST_LAG = 8

@@ -34,11 +34,12 @@ class Gaps:
     def fill(self, values: Floats, draws: Floats, whitener: Floats, weights: Floats) -> None:
         """Update `values` and `draws` in place, given B and w."""
         random = np.random.default_rng(0)
+        usual = (whitener**2).reshape(-1, values.shape[1]).sum(axis=0)
         for cells in self._stretches():
             where = self.rows[cells], self.channels[cells]
             band = self._precision_band(cells, whitener, weights)
             slope = self._slope(cells, values, whitener, weights)
-            self._update_limits(cells, values[where], slope, band[0])
+            self._update_limits(cells, values[where] - slope / band[0], usual[where[1]], band[0])
             band[0] += self.precisions[cells]
             slope += self.precisions[cells] * values[where] - self.pulls[cells]
             factor = cholesky_banded(band, lower=True, overwrite_ab=True, check_finite=False)
@@ -92,14 +93,17 @@ class Gaps:
         first = np.searchsorted(ends, present)
         return np.sum([innovations[first + age] @ blocks[age] for age in ages], axis=0)[place, self.channels[cells]]
 
-    def _update_limits(self, cells: slice, current: Floats, slope: Floats, precision: Floats) -> None:
-        """Match each limited cell's factor to the mean and variance of its conditional law, cut off at the limit."""
+    def _update_limits(self, cells: slice, means: Floats, usual: Floats, weighted: Floats) -> None:
+        """Match each limited cell's factor to the mean and variance of its conditional law, cut off at the limit.
+
+        That law has the unweighted precision, or a low weight and a far-off fill would feed each other.
+        """
         limited: Integers = np.flatnonzero(self.sides[cells])
-        at, precision = cells.start + limited, precision[limited]
-        mean, side = current[limited] - slope[limited] / precision, self.sides[at]
+        at = cells.start + limited
+        mean, precision, side = means[limited], usual[limited], self.sides[at]
         margin = np.maximum(side * (mean - self.limits[at]) * np.sqrt(precision), -100)
         hazard = np.exp(-(margin**2) / 2 - log_ndtr(margin)) / np.sqrt(2 * np.pi)
         cut_mean = self.limits[at] + side * (margin + hazard) / np.sqrt(precision)
-        cut_precision = precision / (1 - hazard * (margin + hazard))
-        self.precisions[at] = cut_precision - precision
-        self.pulls[at] = cut_precision * cut_mean - precision * mean
+        cut_precision = weighted[limited] / (1 - hazard * (margin + hazard))
+        self.precisions[at] = cut_precision - weighted[limited]
+        self.pulls[at] = cut_precision * cut_mean - weighted[limited] * mean

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from cigraph.errors import DataError
-from cigraph.numerics import Flags, Integers
+from cigraph.numerics import Flags, Floats, Integers
+from cigraph.preparation.columns import runs_of
 from cigraph.preparation.record import Record, counted
-from cigraph.preparation.runs import runs_of
 from cigraph.reading.step import sampling_step
 from cigraph.settings.preparation import PreparationSettings
 
@@ -42,6 +42,13 @@ class Grid:
             return {}
         lengths = {"daily": _DAY / self.step, "weekly": 7 * _DAY / self.step, "yearly": 12 * _MONTH / self.step}
         return {name: length for name, length in lengths.items() if length >= 2}
+
+    def summer_time(self) -> Floats:
+        """The hours by which each row's wall clock is ahead of UTC; human cycles follow that clock."""
+        times = self.table.index
+        if getattr(times, "tz", None) is None or self.step >= _DAY:
+            return np.zeros(len(times))
+        return ((times.tz_localize(None) - times.tz_convert(None)) / pd.Timedelta(hours=1)).to_numpy()
 
 
 def to_grid(table: pd.DataFrame, settings: PreparationSettings, record: Record) -> Grid:

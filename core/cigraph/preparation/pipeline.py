@@ -1,54 +1,164 @@
-"""The steps of preparation, in order."""
+"""The steps of preparation, in order. Tables keep their channel names, since any step may leave a channel out."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cigraph.errors import DataError
+from cigraph.preparation.baseline import DRIFT, Baseline, fit_baseline
+from cigraph.preparation.columns import is_intermittent
 from cigraph.preparation.em import complete
-from cigraph.preparation.grid import to_grid
-from cigraph.preparation.prepared import Prepared
-from cigraph.preparation.record import Record
-from cigraph.preparation.runs import is_intermittent
+from cigraph.preparation.faults import Faults, find_faults, level_steps
+from cigraph.preparation.grid import Grid, to_grid
+from cigraph.preparation.periods import other_cycles
+from cigraph.preparation.prepared import LOW_WEIGHT, Prepared
+from cigraph.preparation.record import Record, counted, percent
+from cigraph.preparation.redundancy import determined_channels
+from cigraph.preparation.screening import FEWEST_ROWS, screened, without, without_directions
 from cigraph.preparation.table import tidy
-from cigraph.progress import ProgressCallback
+from cigraph.preparation.transforms import CHANGES, choose_transforms, transformed, wandering_channels
+from cigraph.progress import Progress, ProgressCallback
 from cigraph.settings.preparation import PreparationSettings
 
 
-def run(series: Any, settings: PreparationSettings, progress: ProgressCallback) -> Prepared:
-    record = Record()
-    table = tidy(series, settings, record)
-    constant = table.columns[~(table.max() > table.min())]
-    record.left_out.update(dict.fromkeys(constant, "constant"))
-    table = table.drop(columns=constant)
-    if table.shape[1] < 2:
-        raise DataError("A graph needs at least two channels that vary. Add or choose more channels.")
-    grid = to_grid(table, settings, record)
-    raw = grid.table.to_numpy()
-    observed = np.isfinite(raw)
-    weighed = ~is_intermittent(raw) & (not settings.plain)
-    done = complete(raw, observed, np.zeros(raw.shape), grid.segments, weighed, progress)
-    centre = np.average(done.values, axis=0, weights=done.weights)
-    scales = np.sqrt(np.average((done.values - centre) ** 2, axis=0, weights=done.weights))
-    return Prepared(
-        channels=tuple(table.columns),
-        index=grid.table.index,
-        values=(done.values - centre) / scales,
-        observed=observed,
-        weights=done.weights,
-        scales=scales,
-        step=grid.step,
-        cycle_rows=next(map(round, grid.calendar_cycles().values()), None),
-        notes=(*record.notes, *record.left_out_notes()),
-        settings=settings,
-        segments=grid.segments,
-        draws=done.draws / scales,
-        business_days=grid.business_days,
-        transforms=("none",) * raw.shape[1],
-        raw=raw,
-        faulty=np.zeros(raw.shape, bool),
-        transformed=raw,
-        trend=centre + np.zeros(raw.shape),
-        cycles=np.zeros(raw.shape),
-        left_out=tuple(record.left_out.items()),
-    )
+class Preparation:
+    """One run over one table."""
+
+    def __init__(self, series: Any, settings: PreparationSettings, progress: ProgressCallback) -> None:
+        self.settings, self.progress, self.record = settings, progress, Record()
+        progress(Progress("Putting the readings on a grid"))
+        self.grid = self._gridded(series)
+        self.cycles: dict[str, float] = {}
+
+    def run(self) -> Prepared:
+        faults = find_faults(self.grid.table, self.settings.applies("mask_faults"), self.record)
+        table = screened(self.grid.table.mask(faults.faulty), self.settings, self.record)
+        self.cycles = self._cycles(table)
+
+        # A first fit, to the levels, tells which channels are redundant and which never settle.
+        table, baseline = self._independent(table)
+        wandering = []
+        if not self.settings.plain:
+            levels = table - baseline.cycles[table.columns]
+            irregular = (levels - baseline.trend[table.columns]).to_numpy()
+            wandering = wandering_channels(levels - level_steps(levels, Record()), irregular)
+        kinds = choose_transforms(table, wandering, self.settings, self.record)
+        if set(kinds.values()) != {"none"}:
+            table = screened(transformed(table, kinds, self.grid.segments), self.settings, self.record)
+            table, baseline = self._independent(table)
+
+        if self.settings.applies("remove_steps"):
+            offsets = level_steps(table - baseline.cycles[table.columns], self.record)
+            if offsets.any(axis=None):
+                baseline = self._baseline(table - offsets)
+                baseline = replace(baseline, trend=baseline.trend + offsets)
+        self._note_baseline(baseline)
+        return self._completed(table, kinds, faults, baseline)
+
+    def _gridded(self, series: Any) -> Grid:
+        table = screened(tidy(series, self.settings, self.record), self.settings, self.record, gridded=False)
+        if self.settings.applies("screen_channels"):
+            table = without_directions(table, self.settings, self.record)
+        grid = to_grid(table, self.settings, self.record)
+        return replace(grid, table=screened(grid.table, self.settings, self.record))
+
+    def _cycles(self, table: pd.DataFrame) -> dict[str, float]:
+        """The cycles to try, by name, with their lengths in steps."""
+        cycles = self.grid.calendar_cycles() if self.settings.applies("remove_cycles") else {}
+        lengths = [self.settings.cycle_length] if self.settings.cycle_length else []
+        if self.settings.applies("remove_cycles"):
+            lengths += other_cycles(table.to_numpy(), self.grid.positions, [*cycles.values(), *lengths])
+        return cycles | {f"{length:.5g}-row": length for length in sorted(lengths)}
+
+    def _baseline(self, table: pd.DataFrame) -> Baseline:
+        return fit_baseline(table, self.grid, self.cycles, self.settings.applies("remove_trend"), self.progress)
+
+    def _independent(self, table: pd.DataFrame) -> tuple[pd.DataFrame, Baseline]:
+        baseline = self._baseline(table)
+        self.progress(Progress("Looking for redundant channels"))
+        irregular = (table - baseline.trend - baseline.cycles).to_numpy()
+        thorough = self.settings.applies("screen_channels")
+        reasons = determined_channels(table, irregular if thorough else None, self.settings.keep)
+        return without(table, reasons, self.settings, self.record), baseline
+
+    def _note_baseline(self, baseline: Baseline) -> None:
+        if used := [name for name in self.cycles if name in baseline.used]:
+            self.record.note_each(f"Removed the {{}} cycle{'s' * (len(used) > 1)}.", used)
+        if DRIFT in baseline.used:
+            self.record.notes.append("Removed slow drift, such as a trend or the change of the seasons.")
+
+    def _completed(self, table: pd.DataFrame, kinds: dict[str, str], faults: Faults, baseline: Baseline) -> Prepared:
+        """Fill the gaps, weigh the windows and standardise."""
+        rows = self._rows_to_use(table)
+        grid, names = self.grid.rows(rows), table.columns
+
+        def part(frame: pd.DataFrame) -> np.ndarray:
+            return frame[names].to_numpy()[rows]
+
+        readings, trend, cycles = part(table), part(baseline.trend), part(baseline.cycles)
+        observed = np.isfinite(readings)
+        # A limit says something about a level or its logarithm, but little about a change.
+        side = part(faults.side) * [kinds[name] not in CHANGES for name in names]
+        limits = part(transformed(faults.limits[names], kinds, self.grid.segments))
+        weighed = ~is_intermittent(readings) & self.settings.applies("downweight_spikes")
+        residuals = np.where(side, limits, readings) - trend - cycles
+        done = complete(residuals, observed, side, grid.segments, weighed, self.progress)
+        centre = np.average(done.values, axis=0, weights=done.weights)
+        squares = (done.values - centre) ** 2 + sum(draw**2 for draw in done.draws) / max(len(done.draws), 1)
+        scales = np.sqrt(np.average(squares, axis=0, weights=done.weights))
+        self._note_gaps(pd.DataFrame(observed, columns=names), grid, done.weights)
+        return Prepared(
+            channels=tuple(names),
+            index=grid.table.index,
+            values=(done.values - centre) / scales,
+            observed=observed,
+            weights=done.weights,
+            scales=scales,
+            step=grid.step,
+            cycle_rows=self._cycle_rows(baseline),
+            notes=(*self.record.notes, *self.record.left_out_notes()),
+            settings=self.settings,
+            segments=grid.segments,
+            draws=done.draws / scales,
+            business_days=grid.business_days,
+            transforms=tuple(kinds[name] for name in names),
+            raw=part(self.grid.table),
+            faulty=part(faults.faulty),
+            transformed=readings,
+            trend=trend + centre,
+            cycles=cycles,
+            left_out=tuple(self.record.left_out.items()),
+        )
+
+    def _rows_to_use(self, table: pd.DataFrame) -> np.ndarray:
+        if self.settings.fill_gaps:
+            seen = table.notna().any(axis=1).to_numpy()
+            rows = np.logical_or.accumulate(seen) & np.logical_or.accumulate(seen[::-1])[::-1]
+        else:
+            rows = table.notna().all(axis=1).to_numpy()
+        if np.count_nonzero(np.diff(self.grid.rows(rows).segments) == 0) < FEWEST_ROWS - 1:
+            remedy = "Resample to a coarser step" if self.settings.fill_gaps else "Let gaps be filled"
+            raise DataError(f"Too few usable rows follow one another. {remedy}, or use a longer series.")
+        return rows
+
+    def _cycle_rows(self, baseline: Baseline) -> int | None:
+        if self.grid.business_days:
+            return 5
+        found = [length for name, length in self.cycles.items() if name in baseline.used]
+        return next(map(round, [*self.grid.calendar_cycles().values(), *found]), None)
+
+    def _note_gaps(self, observed: pd.DataFrame, grid: Grid, weights: np.ndarray) -> None:
+        notes, seen = self.record.notes, observed.to_numpy(float)
+        if breaks := int(grid.segments[-1]):
+            notes.append(f"The series has {counted(breaks, 'break')}, where nothing is filled in.")
+        if missing := 1 - seen.mean():
+            notes.append(f"Filled in the missing values ({percent(missing)}); they do not count as evidence.")
+        apart = np.argwhere(np.triu(seen.T @ seen == 0))
+        self.record.note_each(
+            "Never recorded together, so nothing can be said about their edge: {}.",
+            ["–".join(observed.columns[pair]) for pair in apart],
+        )
+        if low := np.mean(weights < LOW_WEIGHT):
+            notes.append(f"Gave less than half weight to spikes and stormy periods ({percent(low)} of the time).")

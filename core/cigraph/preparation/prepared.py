@@ -7,8 +7,8 @@ import pandas as pd
 
 from cigraph.errors import short_list
 from cigraph.numerics import Flags, Floats, Integers
+from cigraph.preparation.columns import runs_of
 from cigraph.preparation.moments import LagMoments, expected_moments, windows_of
-from cigraph.preparation.runs import runs_of
 from cigraph.settings.preparation import PreparationSettings
 
 LOW_WEIGHT = 0.5

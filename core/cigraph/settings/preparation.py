@@ -11,7 +11,7 @@ Transform = Literal["auto", "none", "log", "difference", "log_return"]
 
 @dataclass(frozen=True, kw_only=True)
 class PreparationSettings(Settings):
-    """`plain` turns off every switch that is on by default. What the user asks for, such as a transform, stays."""
+    """`plain` turns off every step but the grid and the gaps. What the user asks for, such as a transform, stays."""
 
     plain: bool = option(False, "The papers' procedure: subtract means, fill gaps, and nothing else.")
     channels: Names = option((), "Analyse this channel (repeat for each).", flag="--channel", metavar="NAME")
@@ -42,3 +42,7 @@ class PreparationSettings(Settings):
         for _, transform in self.transforms:
             if transform not in get_args(Transform):
                 raise unknown_name("transform", transform, get_args(Transform))
+
+    def applies(self, switch: str) -> bool:
+        """Whether the step with this switch runs."""
+        return getattr(self, switch) and not self.plain

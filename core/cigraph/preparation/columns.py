@@ -24,3 +24,16 @@ def interpolated(values: Floats) -> Floats:
 def is_intermittent(values: Floats) -> Flags:
     """Which columns mostly rest at one value, as rain does."""
     return (values == np.nanmedian(values, axis=0)).sum(axis=0) > 0.5 * np.isfinite(values).sum(axis=0)
+
+
+def spread(column: Floats) -> float:
+    """The root mean square of the readings, with the largest 2% cut down to size."""
+    squares = column[np.isfinite(column)] ** 2
+    return float(np.sqrt(np.minimum(squares, np.quantile(squares[squares > 0], 0.98)).mean())) if squares.any() else 0.0
+
+
+def without_extremes(values: Floats) -> Floats:
+    """Each column less its median, and cut off far beyond its usual range."""
+    centred = values - np.nanmedian(values, axis=0)
+    limits = 4 * np.array([spread(column) for column in centred.T])
+    return np.clip(centred, -limits, limits)

@@ -1,0 +1,194 @@
+"""The predictable part of a series: cycles whose shape changes slowly, and drift.
+
+A term is a harmonic of a cycle times a slow envelope; drift is an envelope alone. Terms join in groups, and only when
+they stand out from the noise at their frequency. All channels get the same terms, so that relations among them survive.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from numpy.polynomial.legendre import legvander
+from scipy import fft
+from scipy.linalg import cho_factor, cho_solve
+
+from cigraph.numerics import Floats
+from cigraph.preparation.columns import interpolated, spread, without_extremes
+from cigraph.preparation.grid import Grid
+from cigraph.preparation.periods import MOST_HARMONICS, noise_levels
+from cigraph.progress import Progress, ProgressCallback
+
+_PIECE_ROWS = 12_000  # longer series are fitted piece by piece, at a cost in proportion to their length
+_FINEST = 96  # points in the shortest cycle, to which fast data are averaged for the fit
+_TERM_SHARE = 0.2  # of the rows
+_MOST_TERMS = 800
+_PERSISTENCES = np.array([0, 0.7, 0.95])  # channels that share one of these share a factorisation
+DRIFT = "drift"
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    trend: pd.DataFrame
+    cycles: pd.DataFrame
+    used: frozenset[str]  # the cycles that earned a term, and "drift" if that did
+
+
+@dataclass(frozen=True, eq=False)
+class _Group:
+    name: str
+    frequencies: Floats  # turns in a step
+    waves: Floats  # (rows, 2 × frequencies): cosines, then sines; each has a mean square of one
+    envelopes: Floats  # (rows, any)
+    steady: bool
+
+    @property
+    def size(self) -> int:
+        return self.waves.shape[1] * self.envelopes.shape[1]
+
+    def terms(self) -> Floats:
+        return (self.envelopes[:, :, None] * self.waves[:, None, :]).reshape(len(self.waves), -1)
+
+
+def fit_baseline(
+    table: pd.DataFrame, grid: Grid, cycles: dict[str, float], drift: bool, progress: ProgressCallback
+) -> Baseline:
+    """`cycles` gives lengths in steps. Where two share a harmonic, it goes to the first."""
+    values, times, summer = table.to_numpy(), grid.positions.astype(float), grid.summer_time()
+    trend, cyclic, used = np.zeros(values.shape), np.zeros(values.shape), set[str]()
+    if cycles or drift:
+        spacing = max(1, int(min(-(-len(values) // _PIECE_ROWS), min(cycles.values(), default=np.inf) / _FINEST)))
+        if spacing > 1:
+            means = pd.DataFrame(np.column_stack([times, summer, values])).groupby(grid.positions // spacing).mean()
+            times, summer, values = means[0].to_numpy(), means[1].to_numpy(), means.to_numpy()[:, 2:]
+            trend, cyclic = trend[: len(times)], cyclic[: len(times)]
+        pieces = np.array_split(np.arange(len(values)), -(-len(values) // _PIECE_ROWS))
+        for done, rows in enumerate(pieces):
+            groups = list(_groups(times[rows], summer[rows], cycles, spacing, drift))
+            report = partial(progress, Progress("Fitting cycles and drift", done / len(pieces)))
+            trend[rows], cyclic[rows], names = _fit_piece(values[rows], times[rows], groups, report)
+            used |= names
+        if spacing > 1:
+            from scipy.interpolate import CubicSpline  # slow to import, and seldom needed
+
+            trend, cyclic = (CubicSpline(times, part)(grid.positions) for part in (trend, cyclic))
+    return Baseline(*(pd.DataFrame(part, table.index, table.columns) for part in (trend, cyclic)), used=frozenset(used))
+
+
+def _groups(times: Floats, summer: Floats, cycles: dict[str, float], spacing: int, drift: bool) -> Iterator[_Group]:
+    # A stray stamp, years from the rest, must not squeeze all other rows into one corner of the envelopes.
+    elapsed = np.cumsum(np.minimum(np.diff(times, prepend=times[0]), spacing * len(times) / 10))
+    polynomials = legvander(2 * elapsed / elapsed[-1] - 1, 16) * np.sqrt(2 * np.arange(17) + 1)
+    for first, last in [(1, 1), (2, 3), (4, 6), (7, 10), (11, 16)] if drift else []:
+        if last <= len(times) / 12:
+            yield _Group(DRIFT, np.zeros(1), polynomials[:, :1], polynomials[:, first : last + 1], True)
+    year, taken = cycles.get("yearly", np.inf), np.zeros(1)
+    for name, length in cycles.items():
+        repeats = elapsed[-1] / length
+        if repeats < 2.5:
+            continue
+        envelopes = [polynomials[:, a : b + 1] for a, b in [(0, 0), (1, 2), (3, 4), (5, 8)] if 3 * b <= repeats]
+        if length < year < elapsed[-1] / 1.2:
+            envelopes += [_waves(times, np.array([harmonic / year])) for harmonic in (1, 2)]
+        if np.ptp(summer) > 0:
+            envelopes.append(((summer - summer.mean()) / summer.std())[:, None])
+        frequencies = np.arange(1, min(length / spacing / 2, MOST_HARMONICS) + 1e-6) / length
+        frequencies = frequencies[np.abs(frequencies[:, None] - taken).min(axis=1) > 0.5 / elapsed[-1]]
+        taken = np.concatenate([taken, frequencies])
+        for band in filter(len, np.split(frequencies, [1, 2, 4, 6, 12, 18, 24, 36, 48, 60])):
+            waves = _waves(times, band)
+            for envelope in envelopes:
+                yield _Group(name, band * spacing, waves, envelope, envelope is envelopes[0])
+
+
+def _waves(times: Floats, frequencies: Floats) -> Floats:
+    angles = 2 * np.pi * (np.outer(times, frequencies) % 1)
+    return np.sqrt(2) * np.hstack([np.cos(angles), np.sin(angles)])
+
+
+def _fit_piece(
+    values: Floats, times: Floats, groups: list[_Group], report: Callable[[], None]
+) -> tuple[Floats, Floats, set[str]]:
+    present = np.isfinite(values).any(axis=0)
+    values = np.where(present, values, 0)
+    centre = np.nanmedian(values, axis=0)
+    residuals = values - centre
+    distances = np.diff(times, prepend=-np.inf)
+    distances /= np.median(distances)
+    chosen: list[_Group] = []
+    design, coefficients = np.ones((len(values), 1)), centre[None, :]
+    # Steady terms go first: until strong cycles are out, they leak into every envelope.
+    for attempt in range(4):
+        report()
+        persistence = _persistence(residuals)
+        carry = persistence ** distances[:, None]
+        candidates = [group for group in groups if group not in chosen and (attempt or group.steady)]
+        room = min(_TERM_SHARE * len(values), _MOST_TERMS) - design.shape[1]
+        earned = _earned(candidates, _innovations(residuals, carry), room)
+        if earned:
+            chosen += earned
+            design = np.hstack([design, *(group.terms() for group in earned)])
+            coefficients = _robust_fit(values, design, coefficients, persistence, distances)
+            residuals = values - design @ coefficients
+        elif attempt:
+            break
+    slow = np.repeat([True, *(group.name == DRIFT for group in chosen)], [1, *(group.size for group in chosen)])
+    trend = design[:, slow] @ coefficients[slow]
+    return trend, design @ coefficients - trend, {group.name for group in chosen}
+
+
+def _persistence(residuals: Floats) -> Floats:
+    """About how much of each channel's value carries over to the next row."""
+    levels = without_extremes(residuals)
+    lost = [(spread(np.diff(column)) / (spread(column) or 1)) ** 2 / 2 for column in levels.T]
+    return _PERSISTENCES[np.digitize(1 - np.array(lost), [0.4, 0.85])]
+
+
+def _innovations(residuals: Floats, carry: Floats) -> Floats:
+    """What is new in each row, clipped so that a spike is not smeared over its whole season."""
+    innovations = _whitened(interpolated(residuals), carry)
+    limits = 3.5 * np.array([spread(column) for column in np.where(np.isnan(residuals), np.nan, innovations).T])
+    return np.clip(innovations, -limits, limits)
+
+
+def _whitened(values: Floats, carry: Floats) -> Floats:
+    """The innovations of a first-order autoregression; a row that follows a gap carries less over, and varies more."""
+    return (values - carry * np.roll(values, 1, axis=0)) / np.sqrt(1 - carry**2)
+
+
+def _earned(candidates: list[_Group], innovations: Floats, room: float) -> list[_Group]:
+    """The groups that explain, in some channel, over twice what noise would; best first, while there is room."""
+    rows, count = innovations.shape
+    power = np.abs(fft.rfft(innovations, axis=0)) ** 2 / rows
+    merits = []
+    for group in candidates:
+        noise = noise_levels(power, np.rint(group.frequencies * rows).astype(int), max(15, rows // 300))
+        noise = np.tile(noise, (group.size // len(noise), 1))
+        scores = ((group.terms().T @ innovations) ** 2 / (rows * noise)).sum(axis=0)
+        merits.append(scores.max() / (2 * group.size + 1.5 * np.log(rows * count)))
+    earned = []
+    for place in np.argsort(merits)[::-1]:
+        if merits[place] > 1 and candidates[place].size <= room:
+            earned.append(candidates[place])
+            room -= candidates[place].size
+    return earned
+
+
+def _robust_fit(values: Floats, design: Floats, start: Floats, persistence: Floats, distances: Floats) -> Floats:
+    """Least squares on clipped innovations. Each round also refills the gaps from the fit so far."""
+    coefficients = np.vstack([start, np.zeros((design.shape[1] - len(start), values.shape[1]))])
+    for shared in np.unique(persistence):
+        channels, carry = np.flatnonzero(persistence == shared), shared ** distances[:, None]
+        whitened = _whitened(design, carry)
+        gram = whitened.T @ whitened
+        factor = cho_factor(gram + 1e-7 * len(design) * np.eye(len(gram)), check_finite=False)
+        for _ in range(12):
+            innovations = _innovations(values[:, channels] - design @ coefficients[:, channels], carry)
+            pull = whitened.T @ innovations
+            update = cho_solve(factor, pull, check_finite=False)
+            coefficients[:, channels] += update
+            channels = channels[(update * pull).sum(axis=0) > 1e-3 * (innovations**2).sum(axis=0)]
+            if not len(channels):
+                break
+    return coefficients

@@ -1,0 +1,113 @@
+"""Channels that others determine: copies, other units, sums, and curves of one other channel."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cigraph.errors import short_list
+from cigraph.numerics import Floats, Integers
+from cigraph.preparation.columns import spread, without_extremes
+
+_SAMPLE_ROWS = 3000
+_MOST_PARTNERS = 30
+# Limits on the variance that a relation leaves unexplained:
+_EXACT = 1e-11  # as a share of the channel's variance
+_NEGLIGIBLE = 2e-4  # as a share of the variance of its irregular changes
+_ROUNDED = 0.05  # as a share of the channel's variance, when rounding accounts for it
+
+
+@dataclass(frozen=True)
+class _Relation:
+    partners: Integers
+    slopes: Floats
+    curved: bool = False
+
+
+def determined_channels(table: pd.DataFrame, irregular: Floats | None, keep: tuple[str, ...]) -> dict[str, str]:
+    """The channels to leave out, with reasons. Without `irregular`, only exact linear relations count.
+
+    `irregular` is the table less its cycles and trend. Shared cycles or drift can make unrelated channels correlate
+    almost perfectly, so what a relation leaves over is compared with the changes in that part.
+    """
+    finder, names = _Finder(table.to_numpy(), irregular), list(table.columns)
+    found = {channel: relation for channel in range(len(names)) if (relation := finder.relation(channel))}
+    counts = table.count().to_numpy()
+
+    def first_to_go(channel: int) -> tuple[bool, bool, int, int, int, str]:
+        is_sum = len(found[channel].partners) == 1 or (found[channel].slopes > 0).all()
+        name = names[channel]
+        return name in keep, not is_sum, counts[channel], finder.levels[channel], -len(name), name
+
+    reasons = {}
+    for channel in sorted(found, key=first_to_go):
+        if any(names[member] in keep for member in (channel, *found[channel].partners)):
+            finder.noise[channel] = 0  # only an exact relation, which no model can fit, overrules the user
+        if relation := finder.relation(channel):
+            finder.usable[channel] = False
+            partners = short_list(sorted(names[partner] for partner in relation.partners))
+            form = "a curve of" if relation.curved else "a copy or a multiple of"
+            reasons[names[channel]] = f"{form if len(relation.partners) == 1 else 'determined by'} {partners}"
+    return reasons
+
+
+class _Finder:
+    def __init__(self, values: Floats, irregular: Floats | None) -> None:
+        rows, count = values.shape
+        centred = values - np.nanmedian(values, axis=0)
+        scales = np.array([spread(column) for column in centred.T])
+        sample = np.random.default_rng(0).permutation(rows)[:_SAMPLE_ROWS]
+        self.values = centred[sample] / scales
+        self.usable = np.ones(count, bool)
+        changes = np.zeros((1, count)) if irregular is None else np.diff(irregular, axis=0) / scales
+        self.noise = np.array([spread(column) ** 2 / 2 for column in changes.T])
+        gaps = [np.diff(np.unique(column[np.isfinite(column)])) for column in self.values.T]
+        self.levels = [len(gap) for gap in gaps]
+        self.rounding = np.array([np.quantile(gap, 0.25) ** 2 / 12 if len(gap) >= 10 else 0 for gap in gaps])
+        # Partial correlations, however rough with gaps, say which partners to try first.
+        rough = np.nan_to_num(without_extremes(centred)[sample] / scales)
+        precision = np.linalg.inv(np.cov(rough.T) + (1e-3 + 0.1 * count / len(sample)) * np.eye(count))
+        self.closeness = np.abs(precision) / np.sqrt(precision.diagonal())
+        self.likeliest = np.argsort(-precision.diagonal())[:3]
+
+    def relation(self, channel: int) -> _Relation | None:
+        """The fewest usable channels that determine this one, if any do."""
+        partners = np.argsort(-self.closeness[channel])
+        partners = partners[self.usable[partners] & (partners != channel)]
+        partners = partners[: None if channel in self.likeliest else _MOST_PARTNERS]
+        known = np.isfinite(self.values[:, partners]) & np.isfinite(self.values[:, [channel]])
+        together = np.logical_and.accumulate(known, axis=1).sum(axis=0)
+        partners = partners[together >= 2 * np.arange(len(partners)) + max(6, min(30, len(self.values) // 4))]
+        if not len(partners):
+            return None
+        if (widest := self._linear(channel, partners)) is None:
+            return self._curved(channel, partners[0])
+        partners = partners[np.argsort(-np.abs(widest.slopes))]
+        return next(filter(None, (self._linear(channel, partners[:size]) for size in range(1, len(partners)))), widest)
+
+    def _complete_rows(self, channels: list[int]) -> Floats:
+        block = self.values[:, channels]
+        return block[np.isfinite(block).all(axis=1)]
+
+    def _linear(self, channel: int, partners: Integers) -> _Relation | None:
+        block = self._complete_rows([*partners, channel])
+        for _ in range(3 if self.noise[channel] else 1):  # a few rows edited by hand must not hide the relation
+            block = block - block.mean(axis=0)
+            gram = block.T @ block
+            slopes = np.linalg.lstsq(gram[:-1, :-1], gram[:-1, -1], rcond=1e-13)[0]
+            squares = (block[:, -1] - block[:, :-1] @ slopes) ** 2
+            left, variance = squares.sum() / max(len(block) - len(partners) - 1, 1), gram[-1, -1] / len(block)
+            rounding = 2 * (self.rounding[channel] + slopes**2 @ self.rounding[partners])
+            near = max(rounding, _NEGLIGIBLE * self.noise[channel]) if self.noise[channel] and len(block) >= 30 else 0
+            if left < max(_EXACT * variance, min(near, _ROUNDED * variance)) and variance > _EXACT:
+                return _Relation(partners, slopes)
+            block = block[squares <= 25 * left]
+        return None
+
+    def _curved(self, channel: int, partner: int) -> _Relation | None:
+        block = self._complete_rows([partner, channel])
+        ranks = pd.DataFrame(block).rank().corr().iloc[0, 1]
+        left = spread(np.diff(block[np.argsort(block[:, 0], kind="stable"), 1])) ** 2 / 2
+        if abs(ranks) > 0.9995 and left < 25 * _NEGLIGIBLE * self.noise[channel]:
+            return _Relation(np.array([partner]), np.array([ranks]), curved=True)
+        return None

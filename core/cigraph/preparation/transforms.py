@@ -1,0 +1,69 @@
+"""Logs and changes, and the choice between them for channels that never settle."""
+
+import numpy as np
+import pandas as pd
+
+from cigraph.errors import DataError
+from cigraph.numerics import Floats, Integers
+from cigraph.preparation.columns import spread, without_extremes
+from cigraph.preparation.record import Record, moment
+from cigraph.settings.preparation import PreparationSettings
+
+CHANGES = ("difference", "log_return")
+_WORDS = {"log": "the logarithm", "difference": "the changes from row to row", "log_return": "the log returns"}
+
+
+def choose_transforms(
+    table: pd.DataFrame, wandering: list[str], settings: PreparationSettings, record: Record
+) -> dict[str, str]:
+    asked = {name: dict(settings.transforms).get(name, settings.transform) for name in table.columns}
+    automatic = _kinds_of_change({name: table[name].dropna().to_numpy() for name in wandering if asked[name] == "auto"})
+    for kind, words in _WORDS.items():
+        record.note_each(f"Took {words} of {{}}.", [name for name in asked if asked[name] == kind])
+        record.note_each(
+            f"Took {words} of {{}}, whose level never settles.", [name for name in automatic if automatic[name] == kind]
+        )
+    return {name: "none" if kind == "auto" else kind for name, kind in (asked | automatic).items()}
+
+
+def transformed(table: pd.DataFrame, kinds: dict[str, str], segments: Integers) -> pd.DataFrame:
+    columns = {}
+    for name, column in table.items():
+        if kinds[name].startswith("log"):
+            if (column <= 0).any():
+                raise DataError(
+                    f"{name} is {column.min():g} at {moment(column.idxmin())}, and only positive values have a "
+                    "logarithm. Choose the transform difference or none for it."
+                )
+            column = np.log(column)
+        columns[name] = column.diff().where(np.diff(segments, prepend=-1) == 0) if kinds[name] in CHANGES else column
+    return pd.DataFrame(columns)
+
+
+def wandering_channels(table: pd.DataFrame, irregular: Floats) -> list[str]:
+    """The channels that move like prices or meter readings. `table` lacks cycles; `irregular` lacks the trend too.
+
+    Such a channel crosses its range only a few times, and its changes add up: a trend plus noise does the first only.
+    """
+    levels, rows = table.to_numpy(), table.count().to_numpy()
+    span = int(np.clip(len(levels) // 40, 2, 50))
+    with np.errstate(all="ignore"):
+        pull = _spreads(np.diff(irregular, axis=0)) ** 2 / (2 * np.nanvar(without_extremes(levels), axis=0))
+        growth = (_spreads(irregular[span:] - irregular[:-span]) / _spreads(np.diff(irregular, axis=0))) ** 2 / span
+    wandering = (pull < np.minimum(0.04, 15 / rows)) & (growth > 0.35)
+    if wandering.mean() >= 0.5:  # a table of prices should be treated alike
+        wandering |= (pull < 0.1) & (growth > 0.1)
+    return list(table.columns[wandering])
+
+
+def _spreads(values: Floats) -> Floats:
+    return np.array([spread(column) for column in values.T])
+
+
+def _kinds_of_change(levels: dict[str, Floats]) -> dict[str, str]:
+    """Log returns for positive channels that rise and fall, unless their plain changes are more even in size."""
+    logs = {
+        name: np.log(level) for name, level in levels.items() if level.min() > 0 and np.mean(np.diff(level) < 0) > 0.01
+    }
+    losses = [np.log(spread(np.diff(log)) / spread(np.diff(levels[name]))) + log.mean() for name, log in logs.items()]
+    return {name: "log_return" if name in logs and np.median(losses) < 0.01 else "difference" for name in levels}
