@@ -1,0 +1,1 @@
+"""One graph at one lag: the constrained maximum-likelihood fit."""

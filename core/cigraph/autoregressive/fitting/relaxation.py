@@ -1,0 +1,41 @@
+"""The paper's own route: the convex relaxation (5), solved by cvxpy with scs."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from cigraph.autoregressive.fitting.dual import Dual
+from cigraph.numerics import Flags, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Relaxation:
+    value: float  # on the scale of log det W
+    coefficients: Floats  # the B for which BᵀB shares X's last block row
+    excess: float  # the share of X's trace outside BᵀB: zero if X has rank n
+    accurate: bool
+
+
+def solve_relaxation(dual: Dual, absent: Flags, **scs_options: Any) -> Relaxation | None:
+    """Minimise tr(RX) − log det X₀₀ over X ⪰ 0 with the absent pairs' sums zero. None if scs gives no answer."""
+    import cvxpy as cp  # slow to import, and rarely needed
+
+    n, slots = dual.layout.channel_count, dual.layout.slots.ravel()
+    x = cp.Variable(dual.moments.shape, PSD=True)
+    sums = sparse.csr_array((np.ones(len(slots)), (slots, np.arange(len(slots)))))
+    zero_sums = sums[np.flatnonzero(np.repeat(absent, dual.layout.width))]
+    constraints = [zero_sums @ cp.vec(x, order="C") == 0] if absent.any() else []
+    problem = cp.Problem(cp.Minimize(cp.sum(cp.multiply(dual.moments, x)) - cp.log_det(x[-n:, -n:])), constraints)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # the status tells of inaccuracy
+            problem.solve(solver=cp.SCS, **scs_options)
+        if x.value is None:
+            return None
+        coefficients = np.linalg.solve(np.linalg.cholesky(x.value[-n:, -n:]), x.value[-n:])
+    except (cp.SolverError, np.linalg.LinAlgError):
+        return None
+    excess = 1 - float(np.square(coefficients).sum() / np.trace(x.value))
+    return Relaxation(float(problem.value) - n, coefficients, excess, problem.status == cp.OPTIMAL)

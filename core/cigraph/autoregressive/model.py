@@ -1,0 +1,165 @@
+"""One fitted model, as users see it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from cigraph.autoregressive.fitting.dual import Dual, DualPoint
+from cigraph.autoregressive.fitting.fit import Fit, Method
+from cigraph.autoregressive.fitting.layout import layout_of
+from cigraph.autoregressive.fitting.work import Work
+from cigraph.autoregressive.scores import Scoring
+from cigraph.autoregressive.spectra import Spectra, edge_strengths, inverse_spectrum, midpoint_frequencies, spectra_of
+from cigraph.numerics import Flags, Floats
+from cigraph.preparation.moments import LagMoments
+from cigraph.preparation.prepared import Prepared
+
+Pair = tuple[str, str]
+
+HOW_OBTAINED: dict[Method, str] = {
+    "newton": "Certified as the best fit for this graph and lag.",
+    "relaxation": "Certified as the best fit for this graph and lag, by solving the convex relaxation.",
+    "toeplitz": "Too few rows to certify the best fit. It was fitted with the moments moved toward block-Toeplitz form "
+    "and scored on the real ones, so this graph might score a little better.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """What the models of one ranking share: the series, the windows that they are scored on, and the criterion."""
+
+    prepared: Prepared
+    moments: LagMoments  # of the largest lag
+    scoring: Scoring
+    adjusted: tuple[str, ...]  # linked to every channel, and not shown
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return tuple(name for name in self.prepared.channels if name not in self.adjusted)
+
+    @property
+    def pairs(self) -> list[Pair]:
+        """Every pair, adjusted channels included, in the order of a graph's flags."""
+        names = self.prepared.channels
+        return [(a, b) for place, a in enumerate(names) for b in names[place + 1 :]]
+
+    @property
+    def shown(self) -> Flags:
+        """The pairs without an adjusted channel."""
+        return self.pairs_of(~np.isin(self.prepared.channels, self.adjusted))
+
+    @property
+    def never_together(self) -> Flags:
+        return self.moments.pair_share[np.triu_indices(self.moments.channel_count, 1)] == 0
+
+    @staticmethod
+    def pairs_of(channels: Flags) -> Flags:
+        first, second = np.triu_indices(len(channels), 1)
+        return channels[first] & channels[second]
+
+    def named(self, flags: Flags) -> list[Pair]:
+        return [pair for pair, flag in zip(self.pairs, flags & self.shown, strict=True) if flag]
+
+    def dual(self, lag: int, work: Work | None = None) -> Dual:
+        return Dual(self.moments.shortened(lag).matrix, layout_of(self.moments.channel_count, lag), work or Work())
+
+    def model(self, fit: Fit) -> "Model":
+        return Model(
+            lag=fit.lag,
+            parameters=self.scoring.parameters(fit.lag, fit.absent),
+            log_likelihood=self.scoring.log_likelihood(fit.misfit),
+            score=self.scoring.score(fit.misfit, fit.lag, fit.absent),
+            method=fit.method,
+            study=self,
+            absent_flags=fit.absent,
+            whitening=fit.coefficients.copy(),
+            multipliers=fit.point.multipliers,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """An autoregression whose inverse spectrum is zero on the absent pairs."""
+
+    lag: int
+    parameters: int
+    log_likelihood: float
+    score: float
+    method: Method
+    study: Study = field(repr=False)
+    absent_flags: Flags = field(repr=False)  # one for each of `study.pairs`
+    whitening: Floats = field(repr=False)  # B = [B_p … B_0], for the standardised series
+    multipliers: Floats = field(repr=False)
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return self.study.channels
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.study.prepared.notes
+
+    @property
+    def certified(self) -> bool:
+        """True if no model with this graph and lag fits better."""
+        return self.method != "toeplitz"
+
+    @property
+    def how_obtained(self) -> str:
+        return HOW_OBTAINED[self.method]
+
+    @property
+    def edges(self) -> list[Pair]:
+        return self.study.named(~self.absent_flags)
+
+    @property
+    def absent(self) -> list[Pair]:
+        """The pairs that are independent, given all other channels."""
+        return self.study.named(self.absent_flags)
+
+    @property
+    def graph(self) -> nx.Graph:
+        """Each edge has a `strength` from 0 to 1: its squared partial coherence, averaged over frequency."""
+        graph = nx.Graph()
+        graph.add_nodes_from(self.channels)
+        strengths, place = edge_strengths(self.whitening), self.study.prepared.channels.index
+        graph.add_edges_from((a, b, {"strength": float(strengths[place(a), place(b)])}) for a, b in self.edges)
+        return graph
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """A_k of x(t) = Σ A_k x(t−k) + noise, in the user's units: rows are (lag, channel), columns the past channels."""
+        names, scales, n = self.study.prepared.channels, self.study.prepared.scales, len(self.whitening)
+        transition = -np.linalg.solve(self.whitening[:, -n:], self.whitening[:, :-n])
+        by_lag = transition.reshape(n, self.lag, n).transpose(1, 0, 2)[::-1] * scales[:, None] / scales
+        index = pd.MultiIndex.from_product([range(1, self.lag + 1), names], names=["lag", "channel"])
+        return pd.DataFrame(by_lag.reshape(-1, n), index=index, columns=list(names))
+
+    def spectra(self, frequencies: Floats | None = None) -> Spectra:
+        """Power, coherence and partial coherence of all modelled channels, at frequencies in cycles per step."""
+        frequencies = midpoint_frequencies(128) if frequencies is None else np.atleast_1d(frequencies)
+        spectrum = np.linalg.inv(inverse_spectrum(self.whitening, frequencies))
+        return spectra_of(spectrum, frequencies, self.study.prepared.channels, self.study.prepared.scales)
+
+    def coherence(self, frequencies: Floats | None = None) -> pd.DataFrame:
+        """Squared coherence: a row for each frequency, and a column `[a, b]` for each two channels."""
+        spectra = self.spectra(frequencies)
+        return spectra.frame(spectra.coherence)
+
+    def partial_coherence(self, frequencies: Floats | None = None) -> pd.DataFrame:
+        """Like `coherence`, with all other channels held fixed. It is zero for absent pairs."""
+        spectra = self.spectra(frequencies)
+        return spectra.frame(spectra.partial_coherence)
+
+    def dual_point(self) -> DualPoint:
+        """Where the solver ended: the start for fitting a similar graph."""
+        dual = self.study.dual(self.lag)
+        return dual.at(self.multipliers) or dual.origin()
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("lag", "parameters", "log_likelihood", "score", "method", "certified", "how_obtained")
+        pairs = {"edges": [list(pair) for pair in self.edges], "absent": [list(pair) for pair in self.absent]}
+        return {name: getattr(self, name) for name in names} | pairs

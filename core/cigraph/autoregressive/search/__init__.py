@@ -1,0 +1,1 @@
+"""Many graphs at many lags: the search for the best scores."""

@@ -1,0 +1,101 @@
+"""The state that all searches share: the models that may be tried, and the best of those tried so far."""
+
+import math
+from bisect import insort
+from dataclasses import dataclass, field
+
+from cigraph.autoregressive.fitting.dual import Dual, DualPoint
+from cigraph.autoregressive.fitting.fit import Fit, complete_fit
+from cigraph.autoregressive.fitting.layout import layout_of
+from cigraph.autoregressive.fitting.newton import ROUGH, maximise
+from cigraph.autoregressive.fitting.work import Work
+from cigraph.autoregressive.scores import Scoring
+from cigraph.numerics import Flags, Integers
+from cigraph.preparation.moments import LagMoments
+
+MARGIN = 0.01  # score points; covers what rough fits leave unsettled
+Key = tuple[int, bytes]
+
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    """A model that was tried. Its best possible score is at least `bound`, and at most `score`."""
+
+    absent: Flags
+    point: DualPoint
+    bound: float
+    score: float = math.inf
+    fit: Fit | None = None  # None if the fit was abandoned as hopeless
+
+    @property
+    def lag(self) -> int:
+        return self.point.layout.lag
+
+    @property
+    def key(self) -> Key:
+        return self.lag, self.absent.tobytes()
+
+    def flipped(self, pairs: int | list[int] | Integers) -> Flags:
+        absent = self.absent.copy()
+        absent[pairs] ^= True
+        return absent
+
+
+@dataclass(eq=False)
+class Board:
+    moments: LagMoments  # of the largest lag
+    scoring: Scoring
+    lags: tuple[int, ...]
+    forbidden: Flags  # (pairs,): never an edge
+    free: Flags  # (pairs,): the search decides
+    top: int
+    work: Work
+    leaders: list[Visit] = field(default_factory=list)  # the best `top`, best first
+    best_by_lag: dict[int, Visit] = field(default_factory=dict)
+    bounds: dict[Key, float] = field(default_factory=dict)  # of every model tried
+    uncertified: dict[Key, float] = field(default_factory=dict)  # their bounds may yet beat the leaders
+    _origins: dict[int, DualPoint] = field(default_factory=dict)
+
+    @property
+    def candidates(self) -> int:
+        return len(self.lags) * 2 ** int(self.free.sum())
+
+    def origin(self, lag: int) -> DualPoint:
+        if lag not in self._origins:
+            layout = layout_of(self.moments.channel_count, lag)
+            self._origins[lag] = Dual(self.moments.shortened(lag).matrix, layout, self.work).origin()
+        return self._origins[lag]
+
+    def threshold(self, places: int | None = None) -> float:
+        """A model that scores worse than this takes none of the first places."""
+        places = places or self.top
+        return self.leaders[places - 1].score + MARGIN if len(self.leaders) >= places else math.inf
+
+    def visit(self, start: DualPoint, absent: Flags, ceiling: float = math.inf) -> Visit:
+        """Fit this graph at the lag of `start` and record it, but give up once it must score above `ceiling`."""
+        lag, windows = start.layout.lag, self.scoring.windows
+        base = self.scoring.score(0.0, lag, absent)
+        point, certified = maximise(start, absent, ROUGH, cutoff=(ceiling - base) / windows)
+        bound = base + windows * point.value
+        self.bounds[lag, absent.tobytes()] = bound
+        if not certified and bound > min(ceiling, self.threshold()):
+            return Visit(absent, point, bound)
+        fit = complete_fit(point, absent, certified, ROUGH)
+        visit = Visit(absent, fit.point, base + windows * fit.point.value, base + windows * fit.misfit, fit)
+        self._record(visit)
+        return visit
+
+    def _record(self, visit: Visit) -> None:
+        if visit.fit and not visit.fit.certified:
+            self.uncertified[visit.key] = max(visit.bound, self.uncertified.get(visit.key, -math.inf))
+        else:
+            self.uncertified.pop(visit.key, None)
+        if visit.lag not in self.best_by_lag or visit.score < self.best_by_lag[visit.lag].score:
+            self.best_by_lag[visit.lag] = visit
+        if visit.score < self.threshold():
+            twin = next((leader for leader in self.leaders if leader.key == visit.key), None)
+            if twin and twin.score <= visit.score:
+                return
+            self.leaders = [leader for leader in self.leaders if leader is not twin]
+            insort(self.leaders, visit, key=lambda leader: leader.score)
+            del self.leaders[self.top :]

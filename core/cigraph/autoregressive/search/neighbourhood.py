@@ -1,0 +1,123 @@
+"""A quadratic model of how the score changes when pairs are flipped, with all other pairs refitted."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+
+from cigraph.autoregressive.fitting.curvature import curvature_matrix, inverse_curvature_matrix, pair_curvatures
+from cigraph.autoregressive.fitting.dual import DualPoint
+from cigraph.autoregressive.search.board import Board, Visit
+from cigraph.numerics import Floats, Integers
+
+MOST_MOVABLE = 2400  # numbers, 2p+1 to a pair
+MOST_FIRM = 4200
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhood:
+    """The curvature H, swept on the absent pairs. With T a pair's block and v its vector, its flip adds ½ vᵀT⁻¹v.
+
+    An edge's vector is its slope, and an absent pair's is its multipliers. A flip is one more sweep, kept in low rank.
+    """
+
+    pairs: Integers  # (P,): the pairs that may move
+    tableau: Floats  # (P(2p+1), P(2p+1)) before any flip
+    left: Floats  # the flips so far subtract left @ right.T from it
+    right: Floats
+    blocks: Floats  # (P, 2p+1, 2p+1)
+    vectors: Floats  # (P, 2p+1)
+    prices: Floats  # (P,): the change in penalty; infinite once flipped
+    windows: float
+
+    def changes(self) -> Floats:
+        """The predicted change in score from flipping each pair."""
+        return self.windows * half_square(self.vectors, self.blocks) + self.prices
+
+    def flip(self, position: int) -> "Neighbourhood":
+        width = self.vectors.shape[1]
+        own = slice(position * width, (position + 1) * width)
+        column = self.tableau[own].T - self.left @ self.right[own].T
+        scaled = column @ np.linalg.inv(self.blocks[position])
+        blocks = self.blocks - scaled.reshape(-1, width, width) @ column.reshape(-1, width, width).mT
+        vectors = self.vectors - (scaled @ self.vectors[position]).reshape(-1, width)
+        prices = self.prices.copy()
+        prices[position] = np.inf
+        blocks[np.isinf(prices)] = np.eye(width)
+        left, right = np.hstack([self.left, scaled]), np.hstack([self.right, column])
+        return replace(self, left=left, right=right, blocks=blocks, vectors=vectors, prices=prices)
+
+
+def half_square(vectors: Floats, blocks: Floats) -> Floats:
+    """½ vᵀT⁻¹v for each pair."""
+    return np.vecdot(vectors, np.linalg.solve(blocks, vectors[..., None])[..., 0]) / 2
+
+
+def neighbourhood_of(board: Board, visit: Visit) -> Neighbourhood:
+    point, absent, width = visit.point, visit.absent, visit.point.layout.width
+    prices = board.scoring.edge_prices(visit.lag, absent)
+    promise = _promise(board, visit, prices)
+    by_promise = np.argsort(-promise, kind="stable")
+    wanted = max(np.count_nonzero(promise > 0.5), 40, 2 * board.top)
+    count = min(wanted, np.count_nonzero(board.free), MOST_MOVABLE // width)
+    movable, firm = by_promise[:count], by_promise[count:]
+    edges, gaps = movable[~absent[movable]], movable[absent[movable]]
+    n, size = point.layout.channel_count, len(point.whitener)
+    unknowns = (count + np.count_nonzero(absent[firm])) * width
+    if unknowns**2 * n * size < 1e9:
+        pairs = np.concatenate([gaps, edges])
+        curvature = curvature_matrix(point, np.concatenate([firm[absent[firm]], pairs]))
+        tableau = _sweep(curvature, len(gaps) * width, len(edges) * width, point)
+    else:
+        # Sweeping H⁻¹ on the edges gives the same tableau, negated, and a large graph has few edges.
+        pairs = np.concatenate([edges, gaps])
+        refitted = np.concatenate([firm[~absent[firm]][: MOST_FIRM // width], pairs])
+        tableau = -_sweep(_primal_curvature(point, refitted), len(edges) * width, len(gaps) * width, point)
+    positions = np.arange(count)
+    return Neighbourhood(
+        pairs=pairs,
+        tableau=tableau,
+        left=tableau[:, :0],
+        right=tableau[:, :0],
+        blocks=tableau.reshape(count, width, count, width)[positions, :, positions],
+        vectors=np.where(absent[pairs, None], point.multipliers[pairs], point.slope[pairs]),
+        prices=np.where(absent[pairs], prices[pairs], -prices[pairs]),
+        windows=board.scoring.windows,
+    )
+
+
+def _promise(board: Board, visit: Visit, prices: Floats) -> Floats:
+    """What each flip gains over what it costs, with the other pairs held still. That flatters it."""
+    point = visit.point
+    blocks = pair_curvatures(point, np.arange(len(prices))) * board.scoring.windows
+    gain = np.einsum("ph,phg,pg->p", point.multipliers, blocks, point.multipliers) / 2
+    cost = half_square(point.slope * board.scoring.windows, blocks)
+    return np.where(board.free, np.where(visit.absent, gain / prices, prices / (cost + 1e-9)), -1.0)
+
+
+def _primal_curvature(point: DualPoint, pairs: Integers) -> Floats:
+    layout, channels = point.layout, np.arange(point.layout.channel_count)
+    first, second = np.concatenate([channels, layout.first[pairs]]), np.concatenate([channels, layout.second[pairs]])
+    matrix = inverse_curvature_matrix(point, first, second)
+    # Within a channel, shift −h repeats shift h. A ridge on the repeats makes them idle.
+    repeats = (channels[:, None] * layout.width + np.arange(layout.lag)).ravel()
+    matrix[repeats, repeats] *= 2
+    return matrix
+
+
+def _sweep(matrix: Floats, swept: int, unswept: int, point: DualPoint) -> Floats:
+    """Sweep all but the last `unswept` rows, and return the last `swept + unswept`."""
+    split = len(matrix) - unswept
+    point.dual.work.spend(split**3 / 3 + split * unswept * len(matrix) + 2 * swept**2 * len(matrix), calls=3)
+    for ridge in (1e-12, 1e-8, 1e-4):  # the least that rounding allows
+        np.fill_diagonal(matrix, matrix.diagonal() * (1 + ridge))
+        if not split:
+            return matrix
+        factor, failed = lapack.dpotrf(matrix[:split, :split].T, lower=True)
+        if not failed:
+            break
+    cross = solve_triangular(factor, matrix[split:, :split].T, lower=True, check_finite=False)
+    kept = slice(split - swept, split)
+    root = solve_triangular(factor[kept, kept], np.eye(swept), lower=True, check_finite=False)
+    mixed = root.T @ cross[kept]
+    return np.block([[-root.T @ root, mixed], [mixed.T, matrix[split:, split:] - cross.T @ cross]])

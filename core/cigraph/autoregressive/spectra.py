@@ -1,0 +1,56 @@
+"""Power, coherence and partial coherence. Frequencies are in cycles per step, and coherences are squared."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from cigraph.numerics import Complexes, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    channels: tuple[str, ...]
+    frequencies: Floats  # (F,)
+    power: Floats  # (F, n), in the channel's units squared; its mean over all frequencies is the variance
+    coherence: Floats  # (F, n, n)
+    partial_coherence: Floats  # (F, n, n)
+    # What unrelated channels exceed at one frequency in twenty. Only a nonparametric estimate has these.
+    coherence_by_chance: float | None = None
+    partial_coherence_by_chance: float | None = None
+
+    def frame(self, values: Floats) -> pd.DataFrame:
+        """An (F, n, n) array of this object as a table with a column `[a, b]` for each two channels."""
+        columns = pd.MultiIndex.from_product([self.channels, self.channels])
+        return pd.DataFrame(values.reshape(len(values), -1), pd.Index(self.frequencies, name="frequency"), columns)
+
+
+def midpoint_frequencies(count: int) -> Floats:
+    """An even grid on (0, ½) for taking means. It avoids zero, where a random walk's spectrum is infinite."""
+    return (np.arange(count) + 0.5) / (2 * count)
+
+
+def inverse_spectrum(coefficients: Floats, frequencies: Floats) -> Complexes:
+    """S(f)⁻¹ = B(f)ᴴ B(f) with B(f) = Σ B_k exp(−2πi f k), for B = [B_p … B_0]: (F, n, n)."""
+    n = len(coefficients)
+    by_lag = coefficients.reshape(n, -1, n).transpose(1, 0, 2)[::-1].reshape(-1, n * n)
+    transfer = (np.exp(-2j * np.pi * np.outer(frequencies, np.arange(len(by_lag)))) @ by_lag).reshape(-1, n, n)
+    return transfer.conj().mT @ transfer
+
+
+def squared_coherence(spectrum: Complexes) -> Floats:
+    """|S_ij|² / (S_ii S_jj). Of an inverse spectrum, this is the squared partial coherence."""
+    diagonal = spectrum.diagonal(axis1=1, axis2=2).real
+    return np.square(np.abs(spectrum)) / (diagonal[:, :, None] * diagonal[:, None, :])
+
+
+def edge_strengths(coefficients: Floats) -> Floats:
+    """The mean squared partial coherence of each two channels: (n, n)."""
+    return squared_coherence(inverse_spectrum(coefficients, midpoint_frequencies(64))).mean(axis=0)
+
+
+def spectra_of(spectrum: Complexes, frequencies: Floats, channels: tuple[str, ...], scales: Floats) -> Spectra:
+    """Everything that users read off the spectral matrices of a standardised series."""
+    power = spectrum.diagonal(axis1=1, axis2=2).real * scales**2
+    partial = squared_coherence(np.linalg.inv(spectrum))
+    return Spectra(channels, frequencies, power, squared_coherence(spectrum), partial)
