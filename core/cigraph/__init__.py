@@ -21,6 +21,7 @@ _HOMES = {
     "prepare": "cigraph.api.preparation",
     "rank_graphs": "cigraph.api.ranking",
     "fit_graph": "cigraph.api.ranking",
+    "simulate": "cigraph.api.simulation",
     "fit_multiperiod": "cigraph.api.multiperiod",
     "solve_multiperiod": "cigraph.api.multiperiod",
     "build_portfolio": "cigraph.api.portfolio",

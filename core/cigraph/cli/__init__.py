@@ -1,0 +1,36 @@
+"""The command line. Commands only pass options on and print results; each imports the library when it runs."""
+
+import sys
+
+import click
+
+from cigraph import __version__
+from cigraph.cli.dashboard import dashboard
+from cigraph.cli.graphs import fit, rank
+from cigraph.cli.output import say
+from cigraph.cli.series import inspect, simulate
+from cigraph.errors import Cancelled, DataError
+
+
+@click.group(
+    commands=[dashboard, inspect, rank, fit, simulate],
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+@click.version_option(__version__)
+@click.pass_context
+def cigraph(context: click.Context) -> None:
+    """Find which channels of a time series depend on each other directly. Without a command, open the dashboard."""
+    if context.invoked_subcommand is None:
+        context.invoke(dashboard)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        cigraph.main(arguments, prog_name="cigraph")
+    except DataError as error:
+        say(f"Error: {error}", err=True)
+        sys.exit(2)
+    except Cancelled:
+        say("Cancelled.", err=True)
+        sys.exit(130)
