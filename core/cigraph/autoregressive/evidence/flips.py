@@ -1,0 +1,44 @@
+"""The change in score from adding or dropping each pair's edge."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cigraph.autoregressive.fitting.curvature import pair_curvatures
+from cigraph.autoregressive.fitting.dual import DualPoint
+from cigraph.autoregressive.fitting.work import Work
+from cigraph.autoregressive.search.board import Board, Visit
+from cigraph.autoregressive.search.neighbourhood import half_square, neighbourhood_of
+from cigraph.numerics import Flags, Floats, Integers
+
+if TYPE_CHECKING:
+    from cigraph.autoregressive.model import Model
+
+WORK_ON_REFITS = 0.25
+
+
+def removal_costs(complete: DualPoint, pairs: Integers) -> Floats:
+    """What the misfit rises by if one of these pairs alone is dropped from the complete graph, to second order."""
+    return half_square(complete.slope[pairs], pair_curvatures(complete, pairs))
+
+
+def score_changes(model: "Model", complete: DualPoint, work: Work) -> tuple[Floats, Flags]:
+    """Each flip's change, and whether it is approximate. The closest calls are refitted, as many as is quick."""
+    study, absent, lag = model.study, model.absent_flags, model.lag
+    free, prices = study.shown & ~study.never_together, study.scoring.edge_prices(lag, absent)
+    board = Board(study.moments, study.scoring, (lag,), ~free & absent, free, len(free), work)
+    dual = study.dual(lag, work)
+    visit = Visit(absent, dual.at(model.multipliers) or dual.origin(), model.score, model.score)
+    changes = study.scoring.windows * removal_costs(complete, np.arange(len(free))) - prices
+    changes[absent] *= -1
+    if free.any():
+        near = neighbourhood_of(board, visit)
+        changes[near.pairs] = near.changes()
+    approximate = np.ones(len(free), bool)
+    for pair in np.flatnonzero(free)[np.argsort(changes[free])]:
+        if work.done > WORK_ON_REFITS:
+            break
+        flipped = board.visit(visit.point, visit.flipped(pair))
+        changes[pair] = flipped.score - model.score
+        approximate[pair] = not (model.certified and flipped.fit and flipped.fit.certified)
+    return changes, approximate
