@@ -15,7 +15,7 @@ from scipy import fft
 from scipy.linalg import cho_factor, cho_solve
 
 from cigraph.numerics import Floats
-from cigraph.preparation.columns import interpolated, spread, without_extremes
+from cigraph.preparation.columns import interpolated, spreads
 from cigraph.preparation.grid import Grid
 from cigraph.preparation.periods import MOST_HARMONICS, noise_levels
 from cigraph.progress import Progress, ProgressCallback
@@ -140,15 +140,14 @@ def _fit_piece(
 
 def _persistence(residuals: Floats) -> Floats:
     """About how much of each channel's value carries over to the next row."""
-    levels = without_extremes(residuals)
-    lost = [(spread(np.diff(column)) / (spread(column) or 1)) ** 2 / 2 for column in levels.T]
-    return _PERSISTENCES[np.digitize(1 - np.array(lost), [0.4, 0.85])]
+    lost = (spreads(np.diff(residuals, axis=0)) / np.maximum(spreads(residuals), 1e-300)) ** 2 / 2
+    return _PERSISTENCES[np.digitize(1 - lost, [0.4, 0.85])]
 
 
 def _innovations(residuals: Floats, carry: Floats) -> Floats:
     """What is new in each row, clipped so that a spike is not smeared over its whole season."""
     innovations = _whitened(interpolated(residuals), carry)
-    limits = 3.5 * np.array([spread(column) for column in np.where(np.isnan(residuals), np.nan, innovations).T])
+    limits = 3.5 * spreads(np.where(np.isnan(residuals), np.nan, innovations))
     return np.clip(innovations, -limits, limits)
 
 

@@ -28,12 +28,21 @@ def is_intermittent(values: Floats) -> Flags:
 
 def spread(column: Floats) -> float:
     """The root mean square of the readings, with the largest 2% cut down to size."""
-    squares = column[np.isfinite(column)] ** 2
-    return float(np.sqrt(np.minimum(squares, np.quantile(squares[squares > 0], 0.98)).mean())) if squares.any() else 0.0
+    squares = column**2
+    count, squares = np.count_nonzero(squares >= 0), squares[squares > 0]
+    if not len(squares):
+        return 0.0
+    cut = int(0.98 * (len(squares) - 1))
+    squares.partition(cut)
+    return float(np.sqrt((squares[:cut].sum() + (len(squares) - cut) * squares[cut]) / count))
+
+
+def spreads(values: Floats) -> Floats:
+    return np.array([spread(column) for column in values.T])
 
 
 def without_extremes(values: Floats) -> Floats:
     """Each column less its median, and cut off far beyond its usual range."""
     centred = values - np.nanmedian(values, axis=0)
-    limits = 4 * np.array([spread(column) for column in centred.T])
+    limits = 4 * spreads(centred)
     return np.clip(centred, -limits, limits)

@@ -1,12 +1,14 @@
 """EM for the complete-graph model: it fills the gaps and weighs the windows, once for all graphs."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import blas, cholesky, lapack
 
 from cigraph.numerics import Flags, Floats, Integers
-from cigraph.preparation.columns import interpolated
+from cigraph.preparation.columns import interpolated, spread
 from cigraph.preparation.gaps import Gaps
 from cigraph.preparation.moments import batches, expected_moments, windows_of
 from cigraph.progress import Progress, ProgressCallback
@@ -15,7 +17,9 @@ _LONGEST_LAG = 8
 _WIDEST_WINDOW = 300  # values; the cost of a round grows with its square
 _DEGREES_OF_FREEDOM = 4  # of the Student-t weights
 _OUTLYING = 3  # times the median distance
-_TOLERANCE = 0.01
+_LEAST_FILL_WEIGHT = 0.1  # or a gap in a storm would get an error that swamps the calm windows after it
+_TOLERANCE = 0.01  # on a round's change in the filled-in values, in standard deviations of the innovations
+_WORK_FOR_A_YEAR = 3e10  # arithmetic, not time, so that results repeat
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,41 +66,55 @@ def _iterate(
         longer[real] = array
         return longer
 
-    values, seen, weights = padded(interpolated(readings)), padded(observed), padded(np.ones(rows))
-    missing = ~seen
+    # The model would carry a spike over into the gaps after it, so gaps are filled from a series without spikes.
+    spikes = _spikes(readings) * weighed * observed
+    calm, spikes = padded(interpolated(readings - spikes)), padded(spikes)
+    seen, weights = padded(observed), padded(np.ones(rows))
+    missing, is_real = ~seen, weights > 0
     missing[:lag] = missing[-lag:] = False
-    gaps = Gaps(values, missing, padded(side), np.where(weights > 0, 1e-9, 1.0), lag)
+    gaps = Gaps(calm, missing, padded(side), np.where(is_real, 1e-9, 1.0), lag)
     ends = real[lag:][(segments[lag:] == segments[:-lag]) & observed[lag:].any(axis=1)]
-    draws = np.zeros((_draw_count(observed), *values.shape))
+    draws = np.zeros((_draw_count(observed), *calm.shape))
     if weighed.any():
-        weights[real] = _first_weights(values[:, weighed], lag, real)
-    rounds = int(np.clip(4e10 / (rows * (count * (lag + 1)) ** 2 * (2 + len(draws))), 6, 30))
-    centre = np.zeros(count)
+        weights[real] = _first_weights((calm + spikes)[:, weighed], lag, real)
+    work = rows * (count * (lag + 1)) ** 2 * (2 + len(draws)) + 300 * lag * gaps.reach.sum()
+    rounds = int(np.clip(_WORK_FOR_A_YEAR * max(1, rows / 8760) / work, 6, 30))
+    centre, gap_counts = np.zeros(count), np.maximum((~observed).sum(axis=0), 0.05 * rows)
     for done in range(rounds):
-        progress(Progress("Filling gaps and weighing spikes", done / rounds))
-        shift = np.average(values[real], axis=0, weights=weights[real])
-        values -= shift
+        report = partial(progress, Progress("Filling gaps and weighing spikes", done / rounds))
+        shift = np.average(calm + spikes, axis=0, weights=weights)
+        calm -= shift
         gaps.limits -= shift[gaps.channels]
         centre += shift
-        moments = expected_moments(values, draws[: 0 if observed.all() else None], weights, lag, ends)
+        moments = expected_moments(calm + spikes, draws, weights, lag, ends)
         moments += np.diag(_ridge(len(moments), len(ends)) * moments.diagonal() + 1e-200)
-        before, old_weights = values[real], weights[real]
+        before, old_weights = calm[real], weights[real]
         whitener = _inverse_factor(moments)[-count:]
-        gaps.fill(values, draws, whitener, weights)
+        gaps.fill(calm, draws, whitener, np.maximum(weights, _LEAST_FILL_WEIGHT * is_real), report)
         if weighed.any():
-            weights[real] = _weights(values, seen, moments, weighed, real)
-        moved = np.abs(values[real] - before).sum(axis=0) / np.maximum((~observed).sum(axis=0), 0.01 * rows)
-        change = max(
-            (moved * np.abs(whitener).max(axis=0)[-count:]).max(), np.abs(weights[real] - old_weights).max() / 3
-        )
-        if done and change < _TOLERANCE:
+            weights[real] = _weights(calm + spikes, seen, moments, weighed, real)
+        moved = np.abs(calm[real] - before).sum(axis=0) / gap_counts * np.linalg.norm(whitener[:, -count:], axis=0)
+        if done and max(moved.max(), 5 * np.abs(weights[real] - old_weights).mean()) < _TOLERANCE:
             break
-    gaps.respect_limits(values)
-    return Completed(values[real] + centre, draws[: 0 if observed.all() else None, real], weights[real])
+    gaps.respect_limits(calm)
+    return Completed((calm + spikes)[real] + centre, draws[:, real], weights[real])
+
+
+def _spikes(readings: Floats) -> Floats:
+    """How far each reading goes beyond what its neighbours, and its channel's range, make plausible."""
+    spikes = np.zeros(readings.shape)
+    for channel, column in enumerate(readings.T):
+        rows = np.flatnonzero(np.isfinite(column))
+        local = np.sort(sliding_window_view(np.pad(column[rows], 3, "reflect"), 7))[:, 3]
+        near, far = 5 * spread(column[rows] - local), 8 * spread(column)
+        spikes[rows, channel] = column[rows] - np.clip(np.clip(column[rows], local - near, local + near), -far, far)
+    return spikes
 
 
 def _draw_count(observed: Flags) -> int:
     """Enough draws that their noise is small beside the sampling noise, but few for large tables."""
+    if observed.all():
+        return 0
     wanted = 1 + 12 * (1 - observed.mean(axis=0).min()) + 2000 / len(observed)
     return int(np.clip(min(wanted, 4e7 / (observed.size * observed.shape[1])), 1, 8))
 

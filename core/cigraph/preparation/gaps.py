@@ -4,7 +4,7 @@ With innovations B [x(t−p), …, x(t)] of variance 1/w(t), the missing values 
 matrix is banded, so one banded Cholesky factor gives their mean and draws of their error.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.linalg import cho_solve_banded, cholesky_banded, lapack
@@ -31,11 +31,14 @@ class Gaps:
         # How many cells, from this one on, share a window with it.
         self.reach = np.searchsorted(self.rows, self.rows + lag, side="right") - np.arange(len(self.rows))
 
-    def fill(self, values: Floats, draws: Floats, whitener: Floats, weights: Floats) -> None:
+    def fill(
+        self, values: Floats, draws: Floats, whitener: Floats, weights: Floats, report: Callable[[], None]
+    ) -> None:
         """Update `values` and `draws` in place, given B and w."""
         random = np.random.default_rng(0)
         usual = (whitener**2).reshape(-1, values.shape[1]).sum(axis=0)
         for cells in self._stretches():
+            report()
             where = self.rows[cells], self.channels[cells]
             band = self._precision_band(cells, whitener, weights)
             slope = self._slope(cells, values, whitener, weights)
@@ -44,8 +47,9 @@ class Gaps:
             slope += self.precisions[cells] * values[where] - self.pulls[cells]
             factor = cholesky_banded(band, lower=True, overwrite_ab=True, check_finite=False)
             values[where] -= cho_solve_banded((factor, True), slope, check_finite=False)
-            noise = random.standard_normal((len(slope), len(draws)))
-            draws[:, *where] = lapack.dtbtrs(factor, noise, uplo="L", trans="T")[0].T
+            if len(draws):
+                noise = random.standard_normal((len(slope), len(draws)))
+                draws[:, *where] = lapack.dtbtrs(factor, noise, uplo="L", trans="T")[0].T
 
     def respect_limits(self, values: Floats) -> None:
         beyond = self.sides * (values[self.rows, self.channels] - self.limits) < 0

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cigraph.errors import short_list
 from cigraph.numerics import Floats, Integers
-from cigraph.preparation.columns import spread, without_extremes
+from cigraph.preparation.columns import spread, spreads, without_extremes
 
 _SAMPLE_ROWS = 3000
 _MOST_PARTNERS = 30
@@ -55,12 +55,12 @@ class _Finder:
     def __init__(self, values: Floats, irregular: Floats | None) -> None:
         rows, count = values.shape
         centred = values - np.nanmedian(values, axis=0)
-        scales = np.array([spread(column) for column in centred.T])
+        scales = spreads(centred)
         sample = np.random.default_rng(0).permutation(rows)[:_SAMPLE_ROWS]
         self.values = centred[sample] / scales
         self.usable = np.ones(count, bool)
         changes = np.zeros((1, count)) if irregular is None else np.diff(irregular, axis=0) / scales
-        self.noise = np.array([spread(column) ** 2 / 2 for column in changes.T])
+        self.noise = spreads(changes) ** 2 / 2
         gaps = [np.diff(np.unique(column[np.isfinite(column)])) for column in self.values.T]
         self.levels = [len(gap) for gap in gaps]
         self.rounding = np.array([np.quantile(gap, 0.25) ** 2 / 12 if len(gap) >= 10 else 0 for gap in gaps])

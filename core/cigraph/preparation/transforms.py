@@ -5,7 +5,7 @@ import pandas as pd
 
 from cigraph.errors import DataError
 from cigraph.numerics import Floats, Integers
-from cigraph.preparation.columns import spread, without_extremes
+from cigraph.preparation.columns import spread, spreads, without_extremes
 from cigraph.preparation.record import Record, moment
 from cigraph.settings.preparation import PreparationSettings
 
@@ -48,16 +48,12 @@ def wandering_channels(table: pd.DataFrame, irregular: Floats) -> list[str]:
     levels, rows = table.to_numpy(), table.count().to_numpy()
     span = int(np.clip(len(levels) // 40, 2, 50))
     with np.errstate(all="ignore"):
-        pull = _spreads(np.diff(irregular, axis=0)) ** 2 / (2 * np.nanvar(without_extremes(levels), axis=0))
-        growth = (_spreads(irregular[span:] - irregular[:-span]) / _spreads(np.diff(irregular, axis=0))) ** 2 / span
+        pull = spreads(np.diff(irregular, axis=0)) ** 2 / (2 * np.nanvar(without_extremes(levels), axis=0))
+        growth = (spreads(irregular[span:] - irregular[:-span]) / spreads(np.diff(irregular, axis=0))) ** 2 / span
     wandering = (pull < np.minimum(0.04, 15 / rows)) & (growth > 0.35)
     if wandering.mean() >= 0.5:  # a table of prices should be treated alike
         wandering |= (pull < 0.1) & (growth > 0.1)
     return list(table.columns[wandering])
-
-
-def _spreads(values: Floats) -> Floats:
-    return np.array([spread(column) for column in values.T])
 
 
 def _kinds_of_change(levels: dict[str, Floats]) -> dict[str, str]:

@@ -1,0 +1,97 @@
+"""Whether preparation gives the right graph on real and on faulty data, and what it costs."""
+
+import tracemalloc
+from collections.abc import Iterable, Iterator
+from math import comb
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import cigraph
+from benchmarks.measure import SAMPLES, Table, reference_file, timed
+from benchmarks.preparation_cases import FAULTS, SITE_DAYS, Edges, cycles, simulated, site_pairs
+
+
+def edges_of(series: pd.DataFrame, **options: Any) -> Edges:
+    ranking = cigraph.rank_graphs(series, search="local", top=1, **options)
+    return {frozenset(edge) for edge in ranking.best.graph.edges}
+
+
+def across_and_within(tables: Iterable[pd.DataFrame], **options: Any) -> tuple[int, int]:
+    sites = [{name.split(":")[0] for name in edge} for table in tables for edge in edges_of(table, **options)]
+    return sum(len(names) == 2 for names in sites), sum(len(names) == 1 for names in sites)
+
+
+def two_sites(slices: int = 3) -> Table:
+    years = list(site_pairs())
+    cases = {"The year": years}
+    for days in (90, 45, 30, 14, 7):
+        starts = 24 * np.linspace(0, SITE_DAYS - days, slices).astype(int)
+        cases[f"{days} days"] = [year.iloc[start : start + 24 * days] for year in years for start in starts]
+    cases["Daily means"] = [year.resample("1D").mean() for year in years]
+    rows = []
+    for case, tables in cases.items():
+        less_hours = [table - table.groupby(table.index.hour).transform("mean") for table in tables]
+        counts = [across_and_within(less_hours, plain=True), across_and_within(tables)]
+        across, within = zip(across_and_within(tables, plain=True), *counts, strict=True)
+        rows.append([case, 25 * len(tables), *across, 20 * len(tables), *within])
+    methods = ["Plain", "Hour-of-day means", "Default"]
+    return Table("Edges between two sites", ["Data", "Pairs across sites", *methods, "Pairs within", *methods], rows)
+
+
+def wrong_pairs(cases: list[tuple[pd.DataFrame, Edges]], **options: Any) -> str:
+    found = [(edges_of(series, **options), truth) for series, truth in cases]
+    return f"{sum(len(edges - truth) for edges, truth in found)} + {sum(len(truth - edges) for edges, truth in found)}"
+
+
+def simulated_faults(seeds: range = range(4)) -> Table:
+    clean = [simulated(seed) for seed in seeds]
+    cases = {
+        name: [
+            (fault(series, np.random.default_rng(seed)), truth)
+            for seed, (series, truth) in zip(seeds, clean, strict=True)
+        ]
+        for name, fault in FAULTS.items()
+    }
+    for rows in (1000, 300, 100):
+        cases[f"None, {rows:,} rows"] = [
+            simulated(seed, rows) for seed in range(seeds.start, seeds.stop + 3 * len(seeds))
+        ]
+    noise = [pd.DataFrame(np.random.default_rng(seed).standard_normal((8760, 8)), clean[0][0].index) for seed in seeds]
+    cases["Independent noise"] = [(series, set()) for series in noise]
+    cases["Independent random walks"] = [(series.cumsum(), set()) for series in noise]
+    return Table(
+        "False + missed edges on simulated years",
+        ["Fault", "Pairs", "Plain", "Default"],
+        [
+            [name, sum(comb(s.shape[1], 2) for s, _ in case), wrong_pairs(case, plain=True), wrong_pairs(case)]
+            for name, case in cases.items()
+        ],
+    )
+
+
+def cost() -> Table:
+    random = np.random.default_rng(0)
+    cases = {"London": pd.read_csv(SAMPLES / "london_marylebone_2004_hourly.csv")}
+    cases["Beijing"] = pd.read_csv(reference_file("series/beijing_2015_72ch.csv"))
+    for rows, channels in [(8760, 8), (87_600, 8), (876_000, 8), (8760, 100), (2000, 500)]:
+        hours = pd.date_range("1970-01-01", periods=rows, freq="h")
+        series = pd.DataFrame(random.standard_normal((rows, channels)), hours).ewm(alpha=0.3).mean()
+        series = cycles(series / series.std(), random).mask(random.random(series.shape) < 0.02)
+        cases[f"Simulated {rows:,} × {channels}, 2% gaps"] = series
+    return Table("The cost of preparation", ["Data", "Seconds", "Peak MB"], [[n, *_cost(s)] for n, s in cases.items()])
+
+
+def _cost(series: pd.DataFrame) -> tuple[float, float]:
+    tracemalloc.start()
+    cigraph.prepare(series)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return timed(lambda: cigraph.prepare(series))[0], peak / 1e6
+
+
+def tables() -> Iterator[Table]:
+    yield two_sites()
+    yield simulated_faults()
+    yield cost()
