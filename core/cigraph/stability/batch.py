@@ -1,0 +1,154 @@
+"""Many files or stations, each ranked alone, and the graph that most of them agree on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from functools import partial
+from itertools import combinations
+from os import PathLike
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from cigraph.api.reading import read
+from cigraph.errors import DataError
+from cigraph.preparation.prepared import Prepared
+from cigraph.preparation.record import counted
+from cigraph.progress import ProgressCallback, silent
+from cigraph.reading.sources import Upload, load
+from cigraph.settings.preparation import PreparationSettings
+from cigraph.settings.ranking import RankSettings
+from cigraph.settings.reading import ReadSettings
+from cigraph.settings.stability import ParallelSettings
+from cigraph.stability.choice import ranking_of
+from cigraph.stability.result import Result, graph_of, records
+from cigraph.stability.tasks import Task, run_tasks
+
+Table = pd.DataFrame | np.ndarray | Prepared
+
+
+@dataclass(frozen=True, eq=False)
+class _Outcome:
+    graph: nx.Graph | None = None
+    samples: int | None = None
+    lag: int | None = None
+    proved: bool | None = None
+    notes: tuple[str, ...] = ()
+    error: str | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Batch(Result):
+    """`table` has a row for each source, with its `error` if it failed."""
+
+    graphs: dict[str, nx.Graph]  # of the sources that did not fail
+    pairs: pd.DataFrame  # the `sources` that hold both channels, the `share` of them with an edge, its mean `strength`
+
+    @property
+    def consensus(self) -> nx.Graph:
+        """The edges that more than half of the sources with both channels have."""
+        channels = dict.fromkeys(name for graph in self.graphs.values() for name in graph)
+        return graph_of(list(channels), self.pairs[self.pairs["share"] > 0.5])
+
+    def to_dict(self) -> dict[str, Any]:
+        edges = {name: [list(edge) for edge in graph.edges] for name, graph in self.graphs.items()}
+        return super().to_dict() | {
+            "sources": [row | {"edges": edges.get(row["source"])} for row in records(self.table)],
+            "pairs": records(self.pairs),
+            "consensus": [list(edge) for edge in self.consensus.edges],
+        }
+
+
+def rank_batch(
+    sources: Iterable[Any] | Mapping[Any, Any],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: ProgressCallback = silent,
+    **options: Any,
+) -> Batch:
+    """The best graph of each file or table. A dict gives them names. One that fails is reported, and the rest go on.
+
+    Further keywords go to `read` and `rank_graphs`.
+    """
+    parallel, named = ParallelSettings(jobs=jobs, scheduler=scheduler), _named(sources)
+    # Options are checked here, or a misspelt one would be blamed on every file.
+    reading, ranking = (
+        kind.from_options({f.name: options.pop(f.name) for f in fields(kind) if f.name in options}).changed()
+        for kind in (ReadSettings, RankSettings)
+    )
+    ranking |= PreparationSettings.from_options(options).changed()
+    tasks = _tasks(named.values(), reading, ranking)
+    outcomes = dict(zip(named, run_tasks(tasks, len(named), parallel, "Ranking each series", progress), strict=True))
+    graphs = {name: outcome.graph for name, outcome in outcomes.items() if outcome.graph is not None}
+    rows = [
+        (name, o.graph and len(o.graph), o.samples, o.lag, o.graph and len(o.graph.edges), o.proved, o.error)
+        for name, o in outcomes.items()
+    ]
+    kinds = {"source": str} | dict.fromkeys(["channels", "samples", "lag", "edges"], "Int64")
+    kinds |= {"proved": "boolean", "error": "str"}
+    table, pairs = pd.DataFrame(rows, columns=list(kinds)).astype(kinds), _votes(graphs.values())
+    notes = [f"{name}: {note}" for name, outcome in outcomes.items() for note in outcome.notes]
+    if len({frozenset(graph) for graph in graphs.values()}) > 1:
+        notes.append(
+            "The series differ in their channels. A link may be direct in one only because it lacks a channel."
+        )
+    agreed = counted(int((pairs["share"] > 0.5).sum()), "edge")
+    summary = f"Ranked {len(graphs):,} of {len(named):,} series. The consensus graph has {agreed}."
+    return Batch(summary, table, tuple(notes), graphs, pairs)
+
+
+def _named(sources: Any) -> dict[str, Any]:
+    if isinstance(sources, str | PathLike | Upload):
+        sources = [sources]
+    if isinstance(sources, Table) or not isinstance(sources, Iterable):
+        raise DataError("A batch is several series. Give a list of files, or a dict of tables by name.")
+    if isinstance(sources, Mapping):
+        items = [(str(name), source) for name, source in sources.items()]
+    else:
+        items = [(_name_of(source, number), source) for number, source in enumerate(sources, 1)]
+    if not items:
+        raise DataError("The batch is empty. Give a list of files, or a dict of tables by name.")
+    uses = Counter(name for name, _ in items)
+    return {name if uses[name] == 1 else f"{name} ({number})": source for number, (name, source) in enumerate(items, 1)}
+
+
+def _name_of(source: Any, number: int) -> str:
+    if isinstance(source, str | PathLike):
+        return str(source)
+    return source.name if isinstance(source, Upload) else f"series {number}"
+
+
+def _tasks(sources: Iterable[Any], reading: dict[str, Any], ranking: dict[str, Any]) -> Iterator[Task[_Outcome]]:
+    """Files travel as bytes, since a worker may not see this machine's disks."""
+    for source in sources:
+        try:
+            content = source if isinstance(source, Table) else load([source])
+        except DataError as error:
+            content = error
+        yield partial(_rank, content, reading, ranking)
+
+
+def _rank(content: Any, reading: dict[str, Any], options: dict[str, Any], progress: ProgressCallback) -> _Outcome:
+    if isinstance(content, DataError):
+        return _Outcome(error=str(content))
+    try:
+        ranking = ranking_of(content if isinstance(content, Table) else read(*content, **reading), progress, options)
+    except DataError as error:
+        return _Outcome(error=str(error))
+    return _Outcome(ranking.best.graph, ranking.samples, ranking.best.lag, ranking.proved, ranking.notes)
+
+
+def _votes(graphs: Iterable[nx.Graph]) -> pd.DataFrame:
+    order: dict[str, int] = {}
+    strengths = defaultdict(list)
+    for graph in graphs:
+        for name in graph:
+            order.setdefault(name, len(order))
+        for pair in combinations(sorted(graph, key=order.__getitem__), 2):
+            strengths[pair].append(graph.edges[pair]["strength"] if graph.has_edge(*pair) else 0.0)
+    rows = [(*pair, len(each), np.count_nonzero(each) / len(each), np.mean(each)) for pair, each in strengths.items()]
+    table = pd.DataFrame(rows, columns=["first", "second", "sources", "share", "strength"])
+    return table.sort_values(["share", "strength"], ascending=False, ignore_index=True)

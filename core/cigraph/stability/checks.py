@@ -1,0 +1,138 @@
+"""Does the model fit? Whether its errors are white, whether it is stable, and how well it forecasts."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cigraph.autoregressive.model import Model
+from cigraph.errors import DataError
+from cigraph.numerics import Floats, one_blas_thread
+from cigraph.progress import Progress, ProgressCallback, silent
+from cigraph.settings.stability import CheckSettings
+from cigraph.stability.blocks import Blocks
+from cigraph.stability.choice import Chooser, Subject, dual_of, ranking_of
+from cigraph.stability.residuals import Whiteness, forecast_errors, transition_of, whiteness_of
+from cigraph.stability.result import Result, records
+
+LEVEL = 0.05
+SLIGHT_CORRELATION = 0.15
+SLIGHT_LOSS = 1.02  # as a ratio of forecast errors
+FORECASTERS = ["graph", "complete", "last_value"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Checks(Result):
+    """`table` has a `verdict` (good, fair or poor) and a `finding` for each `check`."""
+
+    whiteness: Whiteness
+    largest_root: float  # below 1, a disturbance dies out
+    forecasts: pd.DataFrame  # each channel's root mean squared error on the held-out rows, by each forecaster
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "checks": records(self.table),
+            "whiteness": asdict(self.whiteness),
+            "largest_root": self.largest_root,
+            "forecasts": records(self.forecasts),
+        }
+
+
+def check_model(
+    series: Subject | Model, holdout: float = 0.2, *, progress: ProgressCallback = silent, **options: Any
+) -> Checks:
+    """Check a `Model`, the best one of a `Ranking`, or the best one that `rank_graphs` finds with further keywords.
+
+    Forecasts are of the last `holdout` of the series, by models fitted to the rest. Unless a `Model` was passed, the
+    graph too is chosen without the held-out rows.
+    """
+    settings = CheckSettings(holdout=holdout)
+    if isinstance(series, Model) and not options:
+        model, absent = series, series.absent_flags
+        chooser, notes = Chooser("bic", (model.lag,), ~absent, absent, absent), model.notes
+    else:
+        ranking = ranking_of(series, progress, options)
+        model, chooser, notes = ranking.best, Chooser.of(ranking, (ranking.best.lag,)), ranking.notes
+    progress(Progress("Checking the model"))
+    with one_blas_thread():
+        forecasts = _forecasts(model, chooser, settings.holdout, progress)
+        whiteness, root = whiteness_of(model), _largest_root(model.whitening)
+    findings = {
+        "errors": _on_whiteness(whiteness),
+        "stability": _on_stability(root, len(model.study.prepared.values)),
+        "forecasts": _on_forecasts(forecasts, settings.holdout),
+    }
+    table = pd.DataFrame([(name, *found) for name, found in findings.items()], columns=["check", "verdict", "finding"])
+    summary = "The model passes all three checks."
+    if (table["verdict"] != "good").any():
+        poor = (table["verdict"] == "poor").any()
+        summary = "The model misses something: read its graph with care." if poor else "The model fits fairly well."
+    return Checks(summary, table, notes, whiteness, root, forecasts)
+
+
+def _largest_root(whitening: Floats) -> float:
+    n, size = len(whitening), whitening.shape[1] - len(whitening)
+    if not size:
+        return 0.0
+    companion = np.eye(size, k=n)
+    companion[-n:] = transition_of(whitening)
+    return float(np.abs(np.linalg.eigvals(companion)).max())
+
+
+def _forecasts(model: Model, chooser: Chooser, holdout: float, progress: ProgressCallback) -> pd.DataFrame:
+    prepared, n = model.study.prepared, len(model.whitening)
+    ends = prepared.window_ends(max(model.lag, 1))
+    training, testing = np.split(ends, [round(len(ends) * (1 - holdout))])
+    if len(training) < n * (model.lag + 2) or len(testing) < 5:
+        raise DataError("Too few rows to hold some out. Give a longer series, or choose fewer channels or a lower lag.")
+    moments = Blocks.of(prepared, model.lag, [training]).pooled()
+    last_value = np.hstack([-np.eye(n), np.eye(n)])
+    forecasters = [chooser.choose(moments, progress).whitening, dual_of(moments).origin().coefficients, last_value]
+    table = pd.DataFrame({"channel": prepared.channels})
+    for name, whitening in zip(FORECASTERS, forecasters, strict=True):
+        squares = pd.DataFrame(forecast_errors(prepared, whitening, testing) ** 2).where(prepared.observed[testing])
+        table[name] = np.sqrt(squares.mean()) * prepared.scales
+    return table[table["channel"].isin(model.channels) & (table["last_value"] > 0)].reset_index(drop=True)
+
+
+def _on_whiteness(test: Whiteness) -> tuple[str, str]:
+    if test.robust_p_value >= LEVEL:
+        return "good", "What the model cannot predict looks like pure noise, as it should."
+    earlier, later = test.largest_between
+    largest = (
+        f"The largest is a correlation of {test.largest_correlation:.2f} between {later} and "
+        f"{'itself' if earlier == later else earlier} {test.largest_at} step{'s' * (test.largest_at > 1)} earlier."
+    )
+    if abs(test.largest_correlation) < SLIGHT_CORRELATION:
+        return "fair", f"Slight patterns remain in the model's errors, as is usual in a long real series. {largest}"
+    return "poor", f"Clear patterns remain in the model's errors. {largest} Try longer lags, or remove a cycle."
+
+
+def _on_stability(root: float, rows: int) -> tuple[str, str]:
+    remedy = "Analyse changes instead of levels (the transform 'difference')."
+    if root >= 1:
+        return "poor", f"The model is unstable: a disturbance never dies out. {remedy}"
+    half_life = math.ceil(math.log(0.5) / math.log(max(root, 0.5)))
+    fading = f"a disturbance fades to half within {half_life:,} step{'s' * (half_life > 1)}"
+    if half_life > rows / 20:
+        return "fair", f"The model is barely stable: {fading}, which is slow for a series of this length. {remedy}"
+    return "good", f"The model is stable: {fading}."
+
+
+def _on_forecasts(errors: pd.DataFrame, holdout: float) -> tuple[str, str]:
+    if errors.empty:
+        return "fair", "No channel changes in the held-out rows, so forecasts could not be tested."
+    complete, last = (float(np.exp(np.log(errors["graph"] / errors[name]).mean())) for name in FORECASTERS[1:])
+    verdict = "poor" if last > SLIGHT_LOSS else "fair" if complete > SLIGHT_LOSS else "good"
+    return verdict, (
+        f"On the last {holdout:.0%} of the series, the graph's one-step errors are {_than(last)} those of repeating "
+        f"the last value, and {_than(complete)} those of the model with every edge."
+    )
+
+
+def _than(ratio: float) -> str:
+    if abs(ratio - 1) < 0.005:
+        return "the same as"
+    return f"{abs(ratio - 1):.0%} {'larger' if ratio > 1 else 'smaller'} than"

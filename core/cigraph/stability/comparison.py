@@ -1,0 +1,116 @@
+"""Two groups of rows, or two series, compared pair by pair."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from cigraph.api.preparation import Series
+from cigraph.autoregressive.ranking import pair_list
+from cigraph.autoregressive.spectra import edge_strengths
+from cigraph.errors import DataError
+from cigraph.numerics import Floats, one_blas_thread
+from cigraph.preparation.moments import LagMoments
+from cigraph.progress import ProgressCallback, silent
+from cigraph.settings.stability import ComparisonSettings, Grouping
+from cigraph.stability.blocks import Blocks, windows_needed
+from cigraph.stability.choice import Chooser, Subject, dual_of, ranking_of
+from cigraph.stability.differences import difference_p_values, holm
+from cigraph.stability.groups import Group, groups_within, prepared_alike
+from cigraph.stability.result import Result, graph_of, pair_table, pairs_in, records, upper
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Result):
+    """In `table`, the columns that end in 1 and 2 belong to the two groups; `adjusted_p` allows for all the pairs."""
+
+    channels: tuple[str, ...]
+    names: tuple[str, str]
+    samples: tuple[int, int]  # windows in each group
+    lag: int
+
+    @property
+    def graphs(self) -> tuple[nx.Graph, ...]:
+        """The best graph of each group."""
+        return tuple(graph_of(self.channels, self.table[self.table[f"linked_{k}"]], f"strength_{k}") for k in (1, 2))
+
+    def to_dict(self) -> dict[str, Any]:
+        groups = [{"name": name, "samples": count} for name, count in zip(self.names, self.samples, strict=True)]
+        details = {"channels": list(self.channels), "groups": groups, "lag": self.lag, "pairs": records(self.table)}
+        return super().to_dict() | details
+
+
+def compare_groups(
+    series: Subject,
+    other: Series | None = None,
+    *,
+    groups: Grouping = "time",
+    split: Any = None,
+    level: float = 0.05,
+    progress: ProgressCallback = silent,
+    **options: Any,
+) -> Comparison:
+    """Which pairs are linked differently in two `groups` of rows, or in `series` and an `other` series.
+
+    `series` may be a `Ranking`; otherwise further keywords go to `rank_graphs`.
+    """
+    settings = ComparisonSettings(groups=groups, split=split, level=level)
+    if other is not None and settings.changed().keys() - {"level"}:
+        raise DataError("Two series are compared as they are. Leave out the groups and the split, or the other series.")
+    ranking = ranking_of(series, progress, options)
+    study, notes = ranking.best.study, list(ranking.notes)
+    if other is None:
+        one, two = groups_within(study.prepared, settings)
+    else:
+        both = {
+            "the first series": study.prepared,
+            "the second series": prepared_alike(study.prepared, other, progress),
+        }
+        one, two = (Group(name, prepared, np.ones(len(prepared.index), bool)) for name, prepared in both.items())
+        notes += [f"Second series: {note}" for note in two.prepared.notes]
+    lag = min(_largest_lag(group, ranking.best.lag) for group in (one, two))
+    if lag < ranking.best.lag:
+        notes.append(f"Compared at lag {lag}, not {ranking.best.lag}: a group has too few unbroken stretches for more.")
+    columns: dict[str, Any] = {}
+    with one_blas_thread():
+        blocks = [Blocks.cut(group.prepared, lag, group.prepared.window_ends(lag, group.rows)) for group in (one, two)]
+        for number, moments in enumerate(map(Blocks.pooled, blocks), 1):
+            columns[f"linked_{number}"] = Chooser.of(ranking, (lag,)).choose(moments, progress).linked
+            columns[f"strength_{number}"] = _strengths(moments)
+        table = pair_table(study, **columns, p_value=difference_p_values(blocks[0], blocks[1], progress))
+    table["adjusted_p"] = holm(table["p_value"].to_numpy())
+    table["differs"] = table["adjusted_p"] <= settings.level
+    if untested := pairs_in(table[table["p_value"].isna()]):
+        notes.append(f"Too seldom recorded together in one of the groups to be tested: {pair_list(untested)}.")
+    table = table.sort_values("p_value", ignore_index=True)
+    names, samples = (one.name, two.name), (int(blocks[0].windows.sum()), int(blocks[1].windows.sum()))
+    return Comparison(_summary(table, names), table, tuple(notes), study.channels, names, samples, lag)
+
+
+def _largest_lag(group: Group, wanted: int) -> int:
+    """Windows lie wholly inside their group, so a long lag would leave few of a night's twelve hours."""
+    rows = len(group.prepared.window_ends(0, group.rows))
+    for lag in range(wanted, min(wanted, 1) - 1, -1):
+        windows = len(group.prepared.window_ends(lag, group.rows))
+        if windows >= windows_needed(group.prepared, lag) and (windows >= rows / 2 or lag <= 1):
+            return lag
+    raise DataError(
+        f"Too few rows for the group '{group.name}': it needs {windows_needed(group.prepared, lag)} that follow one "
+        f"another, and has {windows}. Choose other groups, fewer channels or a longer series."
+    )
+
+
+def _strengths(moments: LagMoments) -> Floats:
+    """With no edge left out, and less what noise adds: either would make the smaller group look different."""
+    strengths = upper(edge_strengths(dual_of(moments).origin().coefficients))
+    noise = (2 * moments.lag + 1) / (moments.windows - len(moments.matrix) + 1) * (1 - strengths) ** 2
+    return np.where(upper(moments.pair_share) > 0, np.maximum(strengths - noise, 0), np.nan)
+
+
+def _summary(table: pd.DataFrame, names: tuple[str, str]) -> str:
+    start, differing = f"Comparing {names[0]} with {names[1]}", pairs_in(table[table["differs"]])
+    if not differing:
+        return f"{start}, no pair differs by more than chance would explain."
+    return f"{start}, the link differs for {len(differing)} of {len(table)} pairs: {pair_list(differing)}."

@@ -1,0 +1,69 @@
+"""A test, for each pair, that its partial coherency is the same in two groups of windows.
+
+Partial coherency has a size and a phase but no units, so a group that is merely noisier does not differ, and a link
+that changes its sign or delay does. The covariance comes from a block jackknife, which heavy tails do not mislead.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtrc
+
+from cigraph.autoregressive.spectra import inverse_spectrum, midpoint_frequencies
+from cigraph.numerics import Floats
+from cigraph.preparation.moments import LagMoments
+from cigraph.progress import Progress, ProgressCallback
+from cigraph.stability.blocks import FEWEST_BLOCKS, Blocks
+from cigraph.stability.choice import dual_of
+from cigraph.stability.result import upper
+
+BLOCKS_PER_SHIFT = 10
+
+
+@dataclass(frozen=True, eq=False)
+class _Estimate:
+    terms: Floats  # (pairs, shifts)
+    covariance: Floats  # (pairs, shifts, shifts)
+    blocks: Floats  # (pairs,): those in which the pair was observed
+
+
+def difference_p_values(first: Blocks, second: Blocks, progress: ProgressCallback) -> Floats:
+    """Hotelling's test with Welch's degrees of freedom. NaN for a pair that one group has hardly observed."""
+    reach = min(first.pooled().lag, min(len(first), len(second)) // BLOCKS_PER_SHIFT)
+    one, other, size = _jackknife(first, reach, progress), _jackknife(second, reach, progress), 2 * reach + 1
+    precision = np.linalg.pinv(one.covariance + other.covariance, hermitian=True)
+    difference = one.terms - other.terms
+    statistic = np.einsum("ph,phg,pg->p", difference, precision, difference)
+    share = np.einsum("phg,phg->p", precision, one.covariance) / size
+    freedom = 1 / (share**2 / (len(first) - 1) + (1 - share) ** 2 / (len(second) - 1))
+    p_values = fdtrc(size, freedom - size + 1, statistic * (freedom - size + 1) / (freedom * size))
+    return np.where(np.minimum(one.blocks, other.blocks) >= FEWEST_BLOCKS / 2, p_values, np.nan)
+
+
+def holm(p_values: Floats) -> Floats:
+    """Adjusted so that the risk of any false finding stays below the level. NaN is no test."""
+    tested = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    adjusted = np.full_like(p_values, np.nan)
+    adjusted[tested] = np.maximum.accumulate(p_values[tested] * np.arange(len(tested), 0, -1)).clip(max=1)
+    return adjusted
+
+
+def _jackknife(blocks: Blocks, reach: int, progress: ProgressCallback) -> _Estimate:
+    without_each = []
+    for counts in 1 - np.eye(len(blocks)):
+        progress(Progress("Testing the differences"))
+        without_each.append(_coherency_terms(blocks.pooled(counts), reach))
+    spread = np.stack(without_each, axis=-1)
+    spread -= spread.mean(axis=-1, keepdims=True)
+    covariance = spread @ spread.mT * (1 - 1 / len(blocks))
+    return _Estimate(_coherency_terms(blocks.pooled(), reach), covariance, upper(blocks.together > 0).sum(axis=0))
+
+
+def _coherency_terms(moments: LagMoments, reach: int) -> Floats:
+    """The Fourier coefficients, up to this shift either way, of each pair's partial coherency with no edge left out."""
+    frequencies = midpoint_frequencies(2 * moments.lag + 6)
+    inverse = inverse_spectrum(dual_of(moments).origin().coefficients, frequencies)
+    size = np.sqrt(inverse.diagonal(axis1=1, axis2=2).real)
+    coherency = upper(inverse) / upper(size[:, :, None] * size[:, None, :])
+    waves = np.exp(2j * np.pi * np.outer(frequencies, np.arange(-reach, reach + 1)))
+    return (coherency.T @ waves).real / len(frequencies)

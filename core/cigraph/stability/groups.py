@@ -1,0 +1,72 @@
+"""Which rows belong to each of two groups."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cigraph.api.preparation import Series, prepare
+from cigraph.errors import DataError
+from cigraph.numerics import Flags
+from cigraph.preparation.prepared import Prepared
+from cigraph.preparation.record import moment
+from cigraph.progress import ProgressCallback
+from cigraph.settings.stability import ComparisonSettings
+
+DAY_HOURS = range(7, 19)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    name: str
+    prepared: Prepared
+    rows: Flags
+
+
+def groups_within(prepared: Prepared, settings: ComparisonSettings) -> tuple[Group, Group]:
+    index = prepared.index
+    if settings.groups == "time":
+        row = len(index) // 2 if settings.split is None else _row_of(index, settings.split)
+        names, second = (f"before {moment(index[row])}", f"from {moment(index[row])}"), np.arange(len(index)) >= row
+    elif not isinstance(index, pd.DatetimeIndex):
+        raise DataError(f"Groups by {settings.groups} need dates, and the series has none. Split it at a row instead.")
+    elif settings.groups == "season":
+        names, second = ("October–March", "April–September"), index.month.isin(range(4, 10))
+    elif settings.groups == "daytime":
+        names, second = ("day (07–19 h)", "night (19–07 h)"), ~index.hour.isin(DAY_HOURS)
+    else:
+        names, second = ("weekdays", "weekends"), index.dayofweek >= 5
+    return Group(names[0], prepared, ~second), Group(names[1], prepared, second)
+
+
+def prepared_alike(first: Prepared, other: Series, progress: ProgressCallback) -> Prepared:
+    """The other series with the first one's channels and transforms, so that each pair means the same in both."""
+    transforms = tuple(zip(first.channels, first.transforms, strict=True))
+    alike: dict[str, Any] = {"channels": first.channels, "keep": first.channels, "transforms": transforms}
+    try:
+        options = {} if isinstance(other, Prepared) else first.settings.changed() | alike
+        second = prepare(other, progress=progress, **options)
+    except DataError as error:
+        raise DataError(f"The second series needs the first one's channels, and enough rows. {error}") from None
+    if (second.channels, second.transforms) != (first.channels, first.transforms):
+        reasons = "".join(f" In the second, {name} was left out: {reason}." for name, reason in second.left_out)
+        raise DataError(f"The two series differ in their channels or transforms.{reasons} Choose channels of both.")
+    if first.step and second.step and first.step != second.step:
+        raise DataError(f"The two series have different steps, {first.step} and {second.step}. Resample to the longer.")
+    return second
+
+
+def _row_of(index: pd.Index, split: str) -> int:
+    numbered = pd.api.types.is_integer_dtype(index)
+    extent = f"The series runs from {moment(index[0])} to {moment(index[-1])}."
+    try:
+        if isinstance(index, pd.DatetimeIndex):
+            pd.to_datetime(split, format="ISO8601")  # 03/04/2024 could mean either month
+        row = index.slice_locs(int(split) if numbered else split)[0]
+    except (KeyError, TypeError, ValueError, OverflowError):
+        example = "a row number, since the series has no times" if numbered else "a time such as 2024-03-01 14:00"
+        raise DataError(f"The split '{split}' cannot be understood. Give {example}. {extent}") from None
+    if not 0 < row < len(index):
+        raise DataError(f"The split '{split}' leaves one group empty. {extent} Choose a split within that.")
+    return int(row)

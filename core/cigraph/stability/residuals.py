@@ -1,0 +1,80 @@
+"""A model's one-step errors, and the portmanteau test that they are white."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc
+
+from cigraph.autoregressive.model import Model, Pair
+from cigraph.numerics import Floats, Integers
+from cigraph.preparation.prepared import Prepared
+
+EXTRA_LAGS = 10
+LONGEST_CYCLE = 100  # rows
+
+
+@dataclass(frozen=True)
+class Whiteness:
+    """`statistic` and `p_value` are Hosking's. The robust one stays valid when calm and stormy periods alternate."""
+
+    lags: int
+    statistic: float
+    degrees_of_freedom: int
+    p_value: float
+    robust_p_value: float
+    largest_correlation: float
+    largest_between: Pair  # the earlier channel, then the later
+    largest_at: int  # steps apart
+
+
+def transition_of(whitening: Floats) -> Floats:
+    """[A_p … A_1], which forecasts a row from the p before it."""
+    n = len(whitening)
+    return -np.linalg.solve(whitening[:, -n:], whitening[:, :-n])
+
+
+def forecast_errors(prepared: Prepared, whitening: Floats, ends: Integers) -> Floats:
+    """Filled-in values get their share of noise back; they would otherwise be too easy to forecast."""
+    values = prepared.values + prepared.draws[:1].sum(axis=0)
+    n, errors, transition = len(whitening), values[ends], transition_of(whitening)
+    lag = transition.shape[1] // n
+    for place in range(lag):
+        errors -= values[ends - lag + place] @ transition[:, place * n : (place + 1) * n].T
+    return errors
+
+
+def whiteness_of(model: Model) -> Whiteness:
+    """Q = N Σ_k ‖C_k‖² N/N_k, with C_k the covariance of the whitened errors k steps apart, from N_k pairs of rows."""
+    prepared, n = model.study.prepared, len(model.whitening)
+    ends = prepared.window_ends(model.lag)
+    cycle = prepared.cycle_rows if (prepared.cycle_rows or 0) <= LONGEST_CYCLE else None
+    lags = max(min(max(model.lag + EXTRA_LAGS, cycle or 0), len(ends) // 5), model.lag + 1)
+    errors, used = np.zeros_like(prepared.values), np.zeros(len(prepared.values))
+    errors[ends] = forecast_errors(prepared, model.whitening, ends)
+    errors[ends] = (errors[ends] - errors[ends].mean(axis=0)) * np.sqrt(prepared.weights[ends, None])
+    used[ends] = 1
+
+    def lagged_sums(values: Floats) -> Floats:
+        """(lags, earlier channel, later channel), never across a break."""
+        unbroken = (prepared.segments[:-k] == prepared.segments[k:] for k in range(1, lags + 1))
+        return np.stack([(values[:-k].T * same) @ values[k:] for k, same in enumerate(unbroken, 1)])
+
+    white = errors @ np.linalg.inv(np.linalg.cholesky(errors.T @ errors / len(ends))).T
+    squares, counts = lagged_sums(white) ** 2, lagged_sums(used[:, None])
+    statistic = float((squares / np.maximum(counts, 1)).sum())
+    robust = float((squares / np.maximum(lagged_sums(white**2), 1e-300)).sum())
+    # An absent pair returns the 2p lagged coefficients that the complete graph would have spent on it.
+    fitted = n * n * model.lag - 2 * model.lag * int(model.absent_flags.sum())
+    freedom = max(n * n * int(np.count_nonzero(counts)) - fitted, 1)
+    correlations = lagged_sums(errors / np.linalg.norm(errors, axis=0))
+    place = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
+    return Whiteness(
+        lags=lags,
+        statistic=statistic,
+        degrees_of_freedom=freedom,
+        p_value=float(chdtrc(freedom, statistic)),
+        robust_p_value=float(chdtrc(freedom, robust)),
+        largest_correlation=float(correlations[place]),
+        largest_between=(prepared.channels[place[1]], prepared.channels[place[2]]),
+        largest_at=int(place[0]) + 1,
+    )
