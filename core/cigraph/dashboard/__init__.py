@@ -1,0 +1,1 @@
+"""What the pages share: the sidebar, the current data, background jobs and widgets."""

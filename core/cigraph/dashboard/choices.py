@@ -1,0 +1,60 @@
+"""The session's settings. They live in one dictionary, so they survive page switches; widgets only show and change it."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from cigraph.dashboard.widgets import as_markdown
+from cigraph.errors import DataError
+from cigraph.settings.base import Settings
+from cigraph.settings.preparation import PreparationSettings
+from cigraph.settings.ranking import RankSettings
+from cigraph.settings.reading import ReadSettings
+
+Kind = TypeVar("Kind", bound=Settings)
+
+KINDS = {setting.name: kind for kind in (ReadSettings, PreparationSettings, RankSettings) for setting in fields(kind)}
+FIELDS = {setting.name: setting for kind in KINDS.values() for setting in fields(kind)}
+
+
+def remembered() -> dict[str, Any]:
+    """Whatever belongs to the data that is open. It is emptied when other data is opened."""
+    return st.session_state.setdefault("remembered", {})
+
+
+def chosen(name: str) -> Any:
+    return remembered().get(name, FIELDS[name].default)
+
+
+def choose(**choices: Any) -> None:
+    """Change settings. A value that cannot be is refused with its message."""
+    for name, value in choices.items():
+        try:
+            remembered()[name] = getattr(KINDS[name].from_options({name: value}), name)
+        except DataError as error:
+            st.toast(as_markdown(str(error)), icon=":material/error:", duration="long")
+
+
+def chosen_settings(kind: type[Kind]) -> Kind:
+    return kind(**{setting.name: chosen(setting.name) for setting in fields(kind)})
+
+
+def show_value(
+    widget: Callable[..., Any], label: str, key: str, value: Any, store: Callable[[Any], Any], **more: Any
+) -> Any:
+    """Draw a widget that shows `value`, and hands each change to `store`."""
+    # Setting an unchanged value would wipe what the user is typing whenever a running job redraws the page.
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return widget(label, key=key, on_change=lambda: store(st.session_state[key]), **more)
+
+
+def control(widget: Callable[..., Any], name: str, label: str, **more: Any) -> Any:
+    """Draw a widget for the setting with this name. Of a list, it shows the members that are among its `options`."""
+    value = chosen(name)
+    if isinstance(value, tuple):
+        value = [item for item in value if item in more["options"]]
+    more.setdefault("help", as_markdown(FIELDS[name].metadata["help"].replace(" (repeat for each)", "")))
+    return show_value(widget, label, name, value, lambda new: choose(**{name: None if new == "" else new}), **more)

@@ -1,0 +1,47 @@
+"""Start the dashboard's server, from a clone or from an installed package."""
+
+import json
+import os
+import socket
+from collections.abc import Iterable
+from pathlib import Path
+
+import cigraph
+from cigraph.errors import DataError
+
+FILES_VARIABLE = "CIGRAPH_FILES"  # hands the files named at launch to the pages
+LOCAL_HOSTS = ("localhost", "127.0.0.1")
+
+
+def app_folder() -> Path:
+    """Where app.py, its pages, its configuration and the samples are."""
+    package = Path(cigraph.__file__).resolve().parent
+    return package / "_app" if (package / "_app").is_dir() else package.parents[1]
+
+
+def launch(
+    files: Iterable[str | Path] = (), port: int | None = None, share: bool = False, open_browser: bool = True
+) -> None:
+    """Serve the dashboard until interrupted: to this machine alone or, with `share`, to the local network.
+
+    It opens on `files`, which every visitor can see. Without a `port`, it takes the first free one from 8501.
+    """
+    paths = [Path(file).expanduser().resolve() for file in files]
+    for path in paths:
+        if not path.is_file():
+            raise DataError(f"There is no file {path}. Check its name, or start without it and upload it.")
+    os.environ[FILES_VARIABLE] = json.dumps(list(map(str, paths)))
+
+    from streamlit import net_util
+    from streamlit.web import cli
+
+    hosts, flags = list(LOCAL_HOSTS), [f"--server.address={'0.0.0.0' if share else '127.0.0.1'}"]
+    if share:
+        address, name = net_util.get_internal_ip() or "127.0.0.1", socket.gethostname()
+        hosts += [address, name, f"{name}.local"]
+        # Told its address, Streamlit prints that one and does not ask an outside service for the public one.
+        flags.append(f"--browser.serverAddress={address}")
+    flags += [f"--server.allowedHosts={host}" for host in hosts]
+    flags += [f"--server.port={port}"] * (port is not None) + [f"--server.headless={not open_browser}"]
+    # The rest of the private settings come from the config.toml beside app.py, whatever the working directory.
+    cli.main(["run", str(app_folder() / "app.py"), *flags], standalone_mode=False)

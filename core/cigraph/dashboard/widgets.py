@@ -1,0 +1,38 @@
+"""Small pieces that several pages draw."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from cigraph.figures.style import chart_config
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit makes emoji, icons, links and arrows of these even when they are escaped. An unseen joiner breaks them up.
+_SHORTCUTS = re.compile(r":(?=[\w+/-]+:|//)|www(?=\.)|@|[<>~-](?=[=>-])", re.IGNORECASE)
+
+
+def as_markdown(text: str) -> str:
+    """Markdown that shows `text` as it is. Use it on all that may hold a channel's or a file's name."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _SHORTCUTS.sub("\\g<0>\u2060", " ".join(text.split())))
+
+
+def bullets(lines: Iterable[str]) -> None:
+    st.markdown("\n".join(f"- {as_markdown(line)}" for line in lines))
+
+
+def show_figure(figure: go.Figure, key: str, on_click: Callable[[Any], None] | None = None) -> None:
+    """Draw a figure that can be saved as `key`. A click hands the point's `customdata` to `on_click`."""
+
+    def clicked() -> None:
+        points = [point for point in st.session_state[key].selection.points if "customdata" in point]
+        if on_click and points:
+            data = points[0]["customdata"]
+            on_click(list(data.values()) if isinstance(data, dict) else data)
+
+    config = chart_config(key, st.session_state.get("image_format", "png"))
+    st.plotly_chart(
+        figure, key=key, config=config, on_select=clicked if on_click else "ignore", selection_mode="points"
+    )

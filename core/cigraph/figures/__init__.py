@@ -1,0 +1,1 @@
+"""Plain functions from results to plotly figures, for the pages and the report."""

@@ -1,0 +1,165 @@
+"""Channels as dots and links as lines or arrows: the drawing behind every graph."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cigraph.figures.placement import Positions
+from cigraph.figures.style import BLUE, GREY, literal, new_figure
+from cigraph.numerics import Floats
+
+CROWDED = 20  # with more channels on a ring, names point outward like spokes and links curve inward
+LONGEST_NAME = 22
+_COMPASS = ("middle right", "top right", "top center", "top left")
+_COMPASS += ("middle left", "bottom left", "bottom center", "bottom right")  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class Link:
+    """A line from `a` to `b`. All text is shown as it is."""
+
+    a: str
+    b: str
+    width: float = 2
+    colour: str = BLUE
+    dash: str = "solid"  # or "dash", "dot"
+    opacity: float = 0.85
+    arrow: bool = False
+    bend: float = 0  # to the left, as a share of the length: 0.15 keeps two links of one pair apart
+    label: str = ""  # beside the middle
+    hover: str = ""
+    legend: str = ""  # links with the same words share one entry in the legend
+
+
+def link_width(strength: float, strongest: float, widest: float = 11) -> float:
+    """Widths grow with the root of the strength, so that weak links stay visible."""
+    return 0.75 + (widest - 0.75) * math.sqrt(min(abs(strength) / (strongest or 1), 1))
+
+
+def network_figure(
+    positions: Positions, links: Sequence[Link], *, colours: Mapping[str, str] | None = None, height: int = 440
+) -> go.Figure:
+    """`positions` lie within ±1, and `colours` are those of the nodes. Later links are drawn over earlier ones.
+
+    The `customdata` of a link is `[a, b]`, and that of a node `[name]`.
+    """
+    points = np.array(list(positions.values()), float)
+    spokes = len(points) > CROWDED and np.allclose(np.hypot(*points.T), 1)
+    size = 18 if len(points) <= CROWDED else 9
+    font = 14 if len(points) <= 12 else 12 if len(points) <= 40 else 10
+    names = [literal(name, LONGEST_NAME) for name in positions]
+    name_pixels = min(max(map(len, positions)), LONGEST_NAME) * font * 0.52 + size
+    # The radius in pixels that leaves room for the names; plotly shrinks it where the figure is narrow.
+    legend = 28 * any(link.legend for link in links)
+    radius = max((height - legend) / 2 - (name_pixels if spokes else 2.4 * font), 60)
+    axis = {"visible": False, "fixedrange": True}
+    reach_x, reach_y = 1 + name_pixels / radius, (height - legend) / 2 / radius
+    figure = new_figure(
+        height,
+        xaxis=axis | {"range": [-reach_x, reach_x]},
+        yaxis=axis | {"range": [-reach_y, reach_y], "scaleanchor": "x"},
+        margin={"l": 0, "r": 0, "t": 0, "b": legend},
+        legend={"y": 0, "yanchor": "top", "x": 0.5, "xanchor": "center", "itemclick": False, "itemdoubleclick": False},
+        showlegend=bool(legend),
+        annotations=list(map(_spoke, names, points, [font] * len(names))) if spokes else [],
+    )
+    curves = [_curve(np.array(positions[link.a]), np.array(positions[link.b]), link.bend, spokes) for link in links]
+    nodes = {
+        "x": points[:, 0],
+        "y": points[:, 1],
+        "mode": "markers" if spokes else "markers+text",
+        "marker": {"size": size, "color": [(colours or {}).get(name, GREY) for name in positions]},
+        "text": names,
+        "textposition": [_COMPASS[round(math.atan2(y, x) / math.pi * 4) % 8] for x, y in points],
+        "textfont": {"size": font},
+        "hovertext": list(map(literal, positions)),
+        "hoverinfo": "text",
+        "customdata": [[name] for name in positions],
+        "unselected": {"marker": {"opacity": 1}},
+        "showlegend": False,
+    }
+    return figure.add_traces([*_lines(links, curves, size), *_legend(links), *_handles(links, curves), nodes])
+
+
+def _curve(start: Floats, end: Floats, bend: float, inward: bool) -> Floats:
+    """Points along a quadratic Bézier curve."""
+    chord = end - start
+    pull = (start + end) / 2 * (max(0.8 - 0.4 * math.hypot(*chord), 0.2) if inward else 1)
+    pull = pull + 2 * bend * np.array([-chord[1], chord[0]])
+    t = np.linspace(0, 1, 13)[:, None]
+    return ((1 - t) ** 2 * start + 2 * t * (1 - t) * pull + t**2 * end).round(4)
+
+
+def _lines(links: Sequence[Link], curves: list[Floats], node_size: int) -> list[dict[str, Any]]:
+    """One trace for all links that look alike: a trace for each link is too slow for large graphs."""
+    alike = defaultdict(list)
+    for link, curve in zip(links, curves, strict=True):
+        look = max(round(link.width * 2) / 2, 0.5), link.colour, link.dash, round(link.opacity, 1), link.arrow
+        alike[look].append(np.vstack([curve, [np.nan, np.nan]]))
+    traces = []
+    for (width, colour, dash, opacity, arrow), members in alike.items():
+        x, y = np.vstack(members).T.astype(np.float32)
+        line = {"width": width, "color": colour, "dash": dash, "shape": "spline"}
+        trace = {"x": x, "y": y, "mode": "lines", "line": line, "opacity": opacity, "hoverinfo": "skip"}
+        if arrow:
+            sizes = np.zeros((len(members), len(members[0])))
+            sizes[:, -2] = 8 + 1.8 * width
+            head = {"symbol": "arrow", "angleref": "previous", "standoff": node_size / 2, "color": colour, "opacity": 1}
+            marker = head | {"size": sizes.ravel(), "line": {"width": 0}}
+            trace |= {"mode": "lines+markers", "marker": marker, "unselected": {"marker": {"opacity": 1}}}
+        traces.append(trace | {"showlegend": False})
+    return traces
+
+
+def _legend(links: Sequence[Link]) -> list[dict[str, Any]]:
+    looks = {link.legend: {"color": link.colour, "dash": link.dash, "width": 3} for link in links if link.legend}
+    return [{"x": [None], "y": [None], "mode": "lines", "line": looks[name], "name": literal(name)} for name in looks]
+
+
+def _handles(links: Sequence[Link], curves: list[Floats]) -> list[dict[str, Any]]:
+    """Unseen markers along each link, for hovering and clicking, and the links' labels."""
+    if not links:
+        return []
+    along = [6] if len(links) > 300 else [6, 4, 8] if len(links) > 80 else [6, 5, 7, 4, 8, 3, 9, 2, 10]
+    x, y = np.concatenate([curve[along] for curve in curves]).T
+    handles = {
+        "name": "links",
+        "x": x.tolist(),
+        "y": y.tolist(),
+        "mode": "markers",
+        "marker": {"size": 14, "color": "rgba(0,0,0,0)"},
+        "hovertext": [literal(link.hover or f"{link.a} – {link.b}") for link in links for _ in along],
+        "hoverinfo": "text",
+        "customdata": [[link.a, link.b] for link in links for _ in along],
+    }
+    # A little off the middle, where the diameters of a ring would cross.
+    labelled = [(*curve[5], literal(link.label)) for link, curve in zip(links, curves, strict=True) if link.label]
+    labels = dict(zip(("x", "y", "text"), zip(*labelled, strict=True), strict=False))
+    labels |= {"mode": "text", "textfont": {"size": 12, "shadow": "auto"}, "hoverinfo": "skip"}  # type: ignore[dict-item]
+    return [trace | {"showlegend": False} for trace in ([labels, handles] if labelled else [handles])]
+
+
+def _spoke(name: str, point: Floats, font: int) -> dict[str, Any]:
+    """A name that starts at its node and points away from the centre."""
+    x, y = point
+    angle = math.degrees(math.atan2(y, x))
+    return {
+        "text": name,
+        "x": x,
+        "y": y,
+        "textangle": -angle if x >= 0 else 180 - angle,
+        "xanchor": "left" if x >= 0 else "right",
+        "yanchor": "bottom" if y >= 0 else "top",
+        # Anchors are corners of the box around the turned text, which lie half a line off the text's own axis.
+        "xshift": 8 * x - math.copysign(0.65 * font * y, x if x else 1),
+        "yshift": 8 * y - math.copysign(0.65 * font * x, y if y else 1),
+        "borderpad": 0,
+        "borderwidth": 0,
+        "font": {"size": font},
+        "showarrow": False,
+    }

@@ -1,0 +1,61 @@
+"""One look for all figures. The colours read on white and on near-black, and apart for colour-blind readers."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+# After Okabe and Ito, with the darkest and lightest moved toward the middle.
+BLUE, ORANGE, GREEN, PINK, SKY, RED, GOLD, VIOLET = PALETTE = (
+    "#2A86C4",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#A89A2E",
+    "#8A72D6",
+)
+GREY = "#8793A0"
+FAINT = "rgba(135,147,160,0.25)"
+WASH = "rgba(135,147,160,0.09)"
+POSITIVE, NEGATIVE = BLUE, RED
+# Zero is see-through, so that it takes the colour of the page in either theme.
+SEQUENTIAL = [[0, "rgba(42,134,196,0.04)"], [1, "rgba(42,134,196,1)"]]
+DIVERGING = [[0, "rgba(213,94,0,1)"], [0.5, "rgba(135,147,160,0.04)"], [1, "rgba(42,134,196,1)"]]
+
+_AXIS = {"gridcolor": FAINT, "zeroline": False, "automargin": True}
+# The dashboard replaces the template's colours with those of its theme.
+_TEMPLATE = {"layout": {"font": {"family": "sans-serif", "color": "#1F2933"}, "xaxis": _AXIS, "yaxis": _AXIS}}
+
+
+def new_figure(height: int, **layout: Any) -> go.Figure:
+    """An empty figure in the house style, with tight margins and any legend above it."""
+    figure = go.Figure(
+        layout={
+            "template": _TEMPLATE,
+            "height": height,
+            "colorway": PALETTE,
+            "margin": {"l": 8, "r": 8, "t": 24, "b": 8},
+            "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+            "hovermode": "closest",
+        }
+    )
+    return figure.update_layout(**layout) if layout else figure
+
+
+def literal(text: str, longest: int | None = None) -> str:
+    """Text that plotly shows as it is, and not as markup, a template or a formula. A long one loses its middle."""
+    if longest and len(text) > longest:
+        text = f"{text[: longest // 2]}…{text[len(text) - (longest - 1) // 2 :]}"
+    return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def chart_config(name: str, image_format: str = "png") -> dict[str, Any]:
+    """plotly's configuration for a figure that the browser saves under this name. No button leads to another host."""
+    return {
+        "displaylogo": False,
+        "showSendToCloud": False,
+        "modeBarButtonsToRemove": ["select2d", "lasso2d", "zoomIn2d", "zoomOut2d", "autoScale2d", "pan2d", "zoom2d"],
+        "toImageButtonOptions": {"format": image_format, "filename": name, "scale": 3 if image_format == "png" else 1},
+    }

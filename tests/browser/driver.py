@@ -1,0 +1,91 @@
+"""Start the dashboard, and act on it as a user would."""
+
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+from tests.dashboard.driver import as_file
+
+IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+    && document.querySelector('[data-testid=stSidebar] input')
+    && !document.querySelector('[class*=st-key-cancel_], [data-testid=stSkeleton], [data-stale=true]')"""
+
+
+@contextmanager
+def serving(folder):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    code = f"from cigraph.dashboard.launch import launch; launch(port={port}, open_browser=False)"
+    log = folder / "server.log"
+    with log.open("w") as stream:
+        process = subprocess.Popen([sys.executable, "-c", code], cwd=folder, stdout=stream, stderr=stream)
+    try:
+        deadline = time.monotonic() + 60
+        while not _listens(port):
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.1)
+        yield SimpleNamespace(url=f"http://127.0.0.1:{port}", pid=process.pid, log=log)
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def settle(tab):
+    """Wait until the page is drawn and no job on it is in progress."""
+    while True:
+        tab.wait_for_function(IDLE, polling=100)
+        tab.wait_for_timeout(400)
+        if tab.evaluate(f"() => Boolean(({IDLE})())"):
+            assert not tab.get_by_test_id("stException").count()
+            return tab
+
+
+def upload(tab, table, name="table.csv", key="uploads"):
+    name, content, kind = as_file(table, name)
+    tab.locator(f".st-key-{key} input[type=file]").set_input_files({"name": name, "mimeType": kind, "buffer": content})
+
+
+def go_to(tab, title):
+    tab.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    return settle(tab)
+
+
+def pick(tab, key, option):
+    """Choose in the select box with this key."""
+    tab.locator(f".st-key-{key} input").click()
+    tab.get_by_role("option", name=option, exact=True).click()
+
+
+def figure(tab, key):
+    chart = tab.locator(f".st-key-{key} .js-plotly-plot")
+    chart.locator(".main-svg").first.wait_for()
+    return chart
+
+
+def click_point(tab, key, customdata):
+    """Click, with the mouse, the point of a figure that carries this data."""
+    chart = figure(tab, key)
+    chart.scroll_into_view_if_needed()
+    x, y = chart.evaluate(
+        """(chart, wanted) => {
+            const box = chart.getBoundingClientRect(), {xaxis, yaxis} = chart._fullLayout;
+            for (const trace of chart._fullData) {
+                const at = (trace.customdata || []).findIndex(data => JSON.stringify(data) === JSON.stringify(wanted));
+                if (at >= 0) return [box.x + xaxis._offset + xaxis.d2p(trace.x[at]),
+                                     box.y + yaxis._offset + yaxis.d2p(trace.y[at])];
+            }
+        }""",
+        customdata,
+    )
+    tab.mouse.move(x, y)
+    tab.wait_for_timeout(150)
+    tab.mouse.click(x, y, delay=50)

@@ -1,0 +1,56 @@
+"""Drive the dashboard without a browser."""
+
+import time
+from pathlib import Path
+
+from streamlit.testing.v1 import AppTest
+
+ROOT = Path(__file__).parents[2]
+# AppTest.from_file would skip main(), which only a real server calls.
+SCRIPT = f"import runpy; runpy.run_path({str(ROOT / 'app.py')!r})['main']()"
+
+
+def settle(app, seconds=90):
+    """Run the page until no job on it is in progress, as the browser's timer would."""
+    deadline = time.monotonic() + seconds
+    while True:
+        app.run()
+        assert not app.exception, (app.exception[0].message, app.exception[0].stack_trace)
+        slots = [button.key.removeprefix("cancel_") for button in app.button if button.label == "Cancel"]
+        if not slots:
+            return app
+        assert time.monotonic() < deadline, f"still running: {slots}"
+        app.session_state["watches"][slots[0]].job.ended.wait(deadline - time.monotonic())
+
+
+def as_file(table, name="table.csv"):
+    """An upload of a DataFrame, of text or of bytes."""
+    content = table.to_csv() if hasattr(table, "to_csv") else table
+    return name, content.encode() if isinstance(content, str) else content, "text/csv"
+
+
+def upload(app, *tables):
+    files = [as_file(table, f"table{number or ''}.csv") for number, table in enumerate(tables)]
+    app.file_uploader(key="uploads").set_value(files or None)
+    return app
+
+
+def go_to(app, page):
+    return app.switch_page(str(ROOT / "pages" / f"{page}.py"))
+
+
+def open_page(page, *tables, sample=None):
+    """The settled page, on the uploaded tables, on the sample with this title, or else on London."""
+    app = AppTest.from_string(SCRIPT, default_timeout=60)
+    if sample:
+        app.session_state["sample"] = sample
+    app.run()
+    if tables:
+        upload(app, *tables).run()
+    return settle(go_to(app, page))
+
+
+def text_of(app):
+    """All the prose on the page, without Markdown's escapes."""
+    kinds = (app.header, app.subheader, app.markdown, app.caption, app.text, app.info, app.warning, app.error)
+    return "\n".join(element.value for kind in kinds for element in kind).replace("\\", "").replace("\u2060", "")
