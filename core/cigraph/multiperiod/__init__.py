@@ -1,0 +1,1 @@
+"""The penalised multiperiod estimator of Lie and Suzuki, the choice of its penalty, and the portfolio."""
