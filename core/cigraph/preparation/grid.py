@@ -123,7 +123,7 @@ def _nominal(step: pd.Timedelta) -> pd.Timedelta:
 def _chosen_step(table: pd.DataFrame, steps: pd.Series, resample: str | None, record: Record) -> pd.Timedelta:
     finest = steps.min()
     if resample is not None:
-        step = _parsed_step(resample, finest)
+        step = parsed_step(resample, finest)
         if step < finest:
             raise DataError(f"The data's step is {_in_words(finest)}, so resample must be at least that.")
         record.notes.append(f"Averaged the readings to a step of {_in_words(step)}.")
@@ -138,7 +138,7 @@ def _chosen_step(table: pd.DataFrame, steps: pd.Series, resample: str | None, re
     return step
 
 
-def _parsed_step(text: str, finest: pd.Timedelta) -> pd.Timedelta:
+def parsed_step(text: str, finest: pd.Timedelta) -> pd.Timedelta:
     try:
         if text.isdecimal():
             return int(text) * finest

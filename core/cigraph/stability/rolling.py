@@ -11,7 +11,7 @@ import pandas as pd
 from cigraph.autoregressive.model import Study
 from cigraph.errors import DataError, short_list
 from cigraph.numerics import Floats, Integers, one_blas_thread
-from cigraph.preparation.grid import _parsed_step as parsed_step
+from cigraph.preparation.grid import parsed_step
 from cigraph.preparation.prepared import Prepared
 from cigraph.preparation.record import moment
 from cigraph.progress import ProgressCallback, silent
