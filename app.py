@@ -14,7 +14,13 @@ ICONS = {
     "portfolio": "account_balance",
     "classroom": "school",
 }
-STYLE = "<style>.stMainBlockContainer {padding: 4.4rem 2.2rem 3rem}</style>"
+STYLE = """<style>
+.stMainBlockContainer {padding: 4.2rem 2rem 3rem}
+.stMainBlockContainer h2 {padding-top: 0}
+[data-testid=stSidebarHeader] {margin: 0}
+/* A table's own download would hand a spreadsheet a name such as =1+1 as a formula. Our exports keep it text. */
+button[aria-label="Download as CSV"] {display: none}
+</style>"""
 
 
 def main() -> None:

@@ -1,11 +1,44 @@
-"""The best graphs."""
+"""Which channels are directly linked: the best graphs, and what each edge means."""
+
+import streamlit as st
 
 from cigraph.dashboard.context import current
-from cigraph.dashboard.widgets import show_figure
-from cigraph.figures.network import Link, link_width, network_figure
-from cigraph.figures.placement import ring_layout
+from cigraph.dashboard.graph import panels
+from cigraph.dashboard.graph.drawing import draw_graph
+from cigraph.dashboard.selection import current_selection
+from cigraph.dashboard.widgets import as_markdown, bullets
 
-context = current()
-graph = context.ranking(context.prepared()).or_stop().best.graph
-links = [Link(a, b, link_width(strength, 0.5)) for a, b, strength in graph.edges(data="strength")]
-show_figure(network_figure(ring_layout(graph), links), "graph")
+# The heading keeps its place while progress bars and messages come and go inside it.
+heading = st.container(gap="xsmall")
+with heading:
+    title = st.container(horizontal=True, vertical_alignment="center")
+    title.header(as_markdown(st.session_state["source"].title), anchor=False, width="content")
+    selection = current_selection(current())
+with title:
+    panels.draw_status(selection)
+
+left, right = st.columns([5, 4], gap="medium")
+with left.container(gap="xsmall"):
+    groups = draw_graph(selection, selection.evidence_at_hand())
+with heading:
+    if evidence := selection.evidence():
+        st.markdown(as_markdown(evidence.summary))
+    panels.draw_price(selection)
+
+ranked, pair = right.tabs(panels.TABS, key="panel", on_change="rerun")
+with ranked.container(gap="xsmall"):
+    panels.draw_ranking(selection)
+if pair.open:
+    with pair.container(gap="xsmall"):
+        panels.draw_selected_pair(selection, evidence)
+
+notes, pairs, share = st.tabs(["What was done to the data", "All pairs", "Share"], key="details", on_change="rerun")
+with notes:
+    bullets(selection.ranking.notes or ["The data needed no preparation."])
+    st.page_link("pages/data.py", label="See each step, or overrule it", icon=":material/arrow_forward:")
+with pairs:
+    if len(groups) > 1:
+        with st.expander("Communities: channels linked more among themselves than with the rest"):
+            bullets(", ".join(group) for group in groups)
+    if evidence and pairs.open:
+        panels.draw_all_pairs(selection, evidence)

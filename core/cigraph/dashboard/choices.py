@@ -1,4 +1,4 @@
-"""The session's settings. They live in one dictionary, so they survive page switches; widgets only show and change it."""
+"""The settings of a session. One dictionary holds them across page switches; widgets only show and change it."""
 
 from collections.abc import Callable
 from dataclasses import fields
@@ -42,13 +42,13 @@ def chosen_settings(kind: type[Kind]) -> Kind:
 
 
 def show_value(
-    widget: Callable[..., Any], label: str, key: str, value: Any, store: Callable[[Any], Any], **more: Any
+    widget: Callable[..., Any], label: str, key: str, value: Any, store: Callable[[Any], Any], /, **more: Any
 ) -> Any:
     """Draw a widget that shows `value`, and hands each change to `store`."""
     # Setting an unchanged value would wipe what the user is typing whenever a running job redraws the page.
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return widget(label, key=key, on_change=lambda: store(st.session_state[key]), **more)
+    return widget(label, key=key, on_change=lambda: store(st.session_state[key]), persist_state="session", **more)
 
 
 def control(widget: Callable[..., Any], name: str, label: str, **more: Any) -> Any:

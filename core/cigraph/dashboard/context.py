@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -36,21 +37,23 @@ class Context:
     @property
     def frame(self) -> pd.DataFrame:
         """The table before preparation, with the chosen channels and those adjusted for."""
-        return self.reading.frame[list(self.preparation_settings.channels or self.reading.selected)]
+        frame = self.reading.frame[list(self.preparation_settings.channels or self.reading.selected)]
+        frame.attrs["notes"] = self.reading.notes
+        return frame
 
     def prepared(self) -> Prepared:
         """The prepared series. The page ends here until there is one."""
         return self.preparing().or_stop()
 
-    def preparing(self) -> Outcome[Prepared]:
+    def preparing(self, slot: str = "preparation") -> Outcome[Prepared]:
         options = self.preparation_settings.changed()
-        return run_job("preparation", self.key, lambda progress: prepare(self.frame, progress=progress, **options))
+        return run_job(slot, self.key, lambda progress: prepare(self.frame, progress=progress, **options))
 
-    def ranking(self, prepared: Prepared) -> Outcome[Ranking]:
-        """The ranking under the sidebar's settings; while it runs, the best so far."""
-        settings = rank_settings(prepared)
+    def ranking(self, prepared: Prepared, slot: str = "ranking", **changes: Any) -> Outcome[Ranking]:
+        """The ranking under the sidebar's settings, but for `changes`; while it runs, the best so far."""
+        settings = replace(rank_settings(prepared), **changes)
         return run_job(
-            "ranking",
+            slot,
             (self.key, settings),
             lambda progress: rank_graphs(prepared, progress=progress, **settings.changed()),
         )
@@ -71,6 +74,8 @@ def opened() -> Outcome[Context]:
         st.error(as_markdown(str(outcome.error)), icon=":material/error:")
     if outcome.value is None:
         return outcome
+    if st.session_state.pop("sidebar_waits", False):  # the reading has ended since the sidebar was drawn
+        st.rerun()
     return Outcome(Context(source, settings, _preparation_settings(outcome.value), outcome.value), final=True)
 
 

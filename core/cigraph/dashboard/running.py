@@ -45,7 +45,8 @@ def run_job(
     """Run `task(progress)` in the background, and draw its progress, Cancel button or `DataError` here.
 
     `key` must hold everything that the result depends on. A session has one job in each `slot`: a new key stops the
-    old job. Results are shared between sessions, so never change one. `task` must not use streamlit.
+    old job. Results are shared between sessions, and between slots named "same/one" and "same/other", so never
+    change one. `task` must not use streamlit.
     """
     watch = start_job(slot, key, task)
     outcome = outcome_of(watch)
@@ -61,14 +62,13 @@ def run_job(
     return outcome
 
 
-def start_job(slot: str, key: Hashable, task: Task) -> Watch:
+def start_job(slot: str, key: Hashable, task: Task, patience: float = QUICK_SECONDS) -> Watch:
     """Like `run_job`, but draws nothing."""
-    watches = _watches()
-    if slot not in watches or watches[slot].key != (slot, key):
-        if slot in watches:
-            watches[slot].cancel()
-        watches[slot] = JOBS.watch((slot, key), task)
-        watches[slot].job.ended.wait(QUICK_SECONDS)
+    watches, key = _watches(), (slot.partition("/")[0], key)
+    if slot not in watches or watches[slot].key != key:
+        stop_job(slot)
+        watches[slot] = JOBS.watch(key, task)
+        watches[slot].job.ended.wait(patience)
     return watches[slot]
 
 

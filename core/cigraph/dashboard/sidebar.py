@@ -10,19 +10,26 @@ from cigraph.dashboard.choices import choose, chosen, control, remembered, show_
 from cigraph.dashboard.context import reading_job
 from cigraph.dashboard.running import outcome_of, start_job, stop_all_jobs
 from cigraph.dashboard.sources import Source, offered_files, source_on_disk, uploaded_source
+from cigraph.figures.ranking import CRITERIA
 
+LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 112 26" width="112" height="26" fill="#2A86C4">
+<path d="M4 21 13 5l9 16" fill="none" stroke="#2A86C4" stroke-width="2.5"/>
+<circle cx="4" cy="21" r="4"/><circle cx="22" cy="21" r="4"/><circle cx="13" cy="5" r="4" fill="#E69F00"/>
+<text x="33" y="20" font-family="Helvetica,Arial,sans-serif" font-size="20" font-weight="600">cigraph</text></svg>"""
 LAG_RANGES = ("auto", "1-2", "1-4", "1-8", "1-12", "1-24")
-CRITERIA = {"bic": "BIC", "aic": "AIC", "aicc": "AICc"}
 
 
 def draw_sidebar() -> None:
+    st.logo(LOGO, size="medium")
     source = _source()
     if source != st.session_state.get("source"):
         remembered().clear()
         stop_all_jobs()
     st.session_state["source"] = source
+    reading = outcome_of(start_job(*reading_job(source))).value
+    st.session_state["sidebar_waits"] = reading is None
     with st.container():
-        if reading := outcome_of(start_job(*reading_job(source))).value:
+        if reading:
             _channels(reading)
             _time_span(reading)
     _model()
@@ -67,12 +74,11 @@ def _channels(reading: Reading) -> None:
 def _time_span(reading: Reading) -> None:
     first, last = reading.frame.index[[0, -1]]
     by_day = isinstance(first, pd.Timestamp) and last - first > pd.Timedelta(days=3)
-    for column, name, label, limit in zip(st.columns(2), ("start", "end"), ("From", "To"), (first, last), strict=True):
-        with column:
-            if by_day:
-                _day(name, label, limit.date(), first.date(), last.date())
-            else:
-                control(st.text_input, name, label, placeholder=str(limit))
+    for name, label, limit in (("start", "From", first), ("end", "To", last)):
+        if by_day:
+            _day(name, label, limit.date(), first.date(), last.date())
+        else:
+            control(st.text_input, name, label, placeholder=str(limit))
 
 
 def _day(name: str, label: str, limit: datetime.date, first: datetime.date, last: datetime.date) -> None:

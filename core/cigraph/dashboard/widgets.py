@@ -36,3 +36,14 @@ def show_figure(figure: go.Figure, key: str, on_click: Callable[[Any], None] | N
     st.plotly_chart(
         figure, key=key, config=config, on_select=clicked if on_click else "ignore", selection_mode="points"
     )
+
+
+def show_table(table: Any, key: str, on_click: Callable[[int], None], **more: Any) -> None:
+    """Draw a table. A click anywhere in a row hands that row's number to `on_click`."""
+
+    def clicked() -> None:
+        for row, _ in st.session_state[key].selection.cells:
+            if row < len(table.index):
+                on_click(row)
+
+    st.dataframe(table, key=key, hide_index=True, on_select=clicked, selection_mode="single-cell", **more)

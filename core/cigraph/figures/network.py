@@ -15,8 +15,12 @@ from cigraph.numerics import Floats
 
 CROWDED = 20  # with more channels on a ring, names point outward like spokes and links curve inward
 LONGEST_NAME = 22
-_COMPASS = ("middle right", "top right", "top center", "top left")
-_COMPASS += ("middle left", "bottom left", "bottom center", "bottom right")  # type: ignore[assignment]
+_SIDES = {
+    f"{upright} {across}": (x, y)
+    for y, upright in enumerate(("bottom", "middle", "top"), -1)
+    for x, across in enumerate(("left", "center", "right"), -1)
+    if x or y
+}
 
 
 @dataclass(frozen=True)
@@ -69,13 +73,14 @@ def network_figure(
         annotations=list(map(_spoke, names, points, [font] * len(names))) if spokes else [],
     )
     curves = [_curve(np.array(positions[link.a]), np.array(positions[link.b]), link.bend, spokes) for link in links]
+    sides = _free_sides(points * radius, [min(len(name), LONGEST_NAME) for name in positions], font, size)
     nodes = {
         "x": points[:, 0],
         "y": points[:, 1],
         "mode": "markers" if spokes else "markers+text",
         "marker": {"size": size, "color": [(colours or {}).get(name, GREY) for name in positions]},
-        "text": names,
-        "textposition": [_COMPASS[round(math.atan2(y, x) / math.pi * 4) % 8] for x, y in points],
+        "text": [name if side else "" for name, side in zip(names, sides, strict=True)],
+        "textposition": [side or "top center" for side in sides],
         "textfont": {"size": font},
         "hovertext": list(map(literal, positions)),
         "hoverinfo": "text",
@@ -139,9 +144,25 @@ def _handles(links: Sequence[Link], curves: list[Floats]) -> list[dict[str, Any]
     }
     # A little off the middle, where the diameters of a ring would cross.
     labelled = [(*curve[5], literal(link.label)) for link, curve in zip(links, curves, strict=True) if link.label]
-    labels = dict(zip(("x", "y", "text"), zip(*labelled, strict=True), strict=False))
-    labels |= {"mode": "text", "textfont": {"size": 12, "shadow": "auto"}, "hoverinfo": "skip"}  # type: ignore[dict-item]
+    labels: dict[str, Any] = dict(zip(("x", "y", "text"), zip(*labelled, strict=True), strict=False))
+    labels |= {"mode": "text", "textfont": {"size": 12, "shadow": "auto"}, "hoverinfo": "skip"}
     return [trace | {"showlegend": False} for trace in ([labels, handles] if labelled else [handles])]
+
+
+def _free_sides(pixels: Floats, lengths: list[int], font: int, size: int) -> list[str | None]:
+    """For each node, the most outward side on which its name covers nothing. Without one, hovering tells the name."""
+    taken = [np.array([*point, size / 2, size / 2]) for point in pixels]  # centres and half sizes of boxes
+    sides: list[str | None] = []
+    for point, length in zip(pixels, lengths, strict=True):
+        half, boxes, free = np.array([0.26 * font * length, 0.55 * font]), np.array(taken), None
+        for side in sorted(_SIDES, key=lambda side: -(point @ _SIDES[side]) / math.hypot(*_SIDES[side])):
+            centre = point + (half + size / 2 + 1) * _SIDES[side]
+            if not (np.abs(boxes[:, :2] - centre) < boxes[:, 2:] + half).all(axis=1).any():
+                free = side
+                taken.append(np.array([*centre, *half]))
+                break
+        sides.append(free)
+    return sides
 
 
 def _spoke(name: str, point: Floats, font: int) -> dict[str, Any]:

@@ -1,0 +1,94 @@
+"""The Data page's figures and tables."""
+
+import pandas as pd
+import streamlit as st
+
+from cigraph.api.reading import Reading
+from cigraph.dashboard.context import Context
+from cigraph.dashboard.overruling import in_words, transform_control
+from cigraph.dashboard.widgets import as_markdown, bullets, show_figure
+from cigraph.figures import series as figures
+from cigraph.preparation.prepared import Prepared
+from cigraph.preparation.record import counted
+
+VIEWS = ("Before and after", "Cycles", "Coverage", "Down-weighted periods")
+
+
+def extent(reading: Reading) -> str:
+    size = f"{counted(len(reading.frame), 'row')} and {counted(reading.frame.shape[1], 'channel')}"
+    if reading.start is None or reading.end is None:
+        return f"{size}, without times: the rows are taken as evenly spaced."
+    spelling = "%Y-%m-%d" if reading.step is None or reading.step.days else "%Y-%m-%d %H:%M"
+    return f"{size}, from {reading.start:{spelling}} to {reading.end:{spelling}}."
+
+
+def draw_views(prepared: Prepared) -> None:
+    view = st.segmented_control(
+        "View",
+        VIEWS,
+        default=VIEWS[0],
+        required=True,
+        key="data_view",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    if view == "Coverage":
+        show_figure(figures.coverage_figure(prepared), "coverage")
+        st.caption("The share of usable readings. Gaps and readings that were set aside are pale.")
+    elif view == "Down-weighted periods":
+        _draw_periods(prepared)
+    else:
+        left, right = st.columns(2)
+        channel = left.selectbox("Channel", prepared.channels, key="shown_channel", persist_state="session")
+        with right:
+            transform_control(channel)
+        if view == "Cycles":
+            _draw_cycles(prepared, channel)
+        else:
+            show_figure(figures.series_figure(prepared, channel, 430), "series")
+
+
+def draw_channel_table(context: Context, prepared: Prepared | None) -> None:
+    """Every column of the files, and what became of it."""
+    reading = context.reading
+    fates = dict.fromkeys(context.frame, "Chosen")
+    if prepared:
+        fates |= {name: f"Left out: {reason}" for name, reason in prepared.left_out}
+        for name, kind in zip(prepared.channels, prepared.transforms, strict=True):
+            fates[name] = "Used" if kind == "none" else f"Used: {in_words(kind).lower()}"
+    table = reading.table
+    fate = [fates.get(name, "Not used; choose it in the sidebar") for name in table["name"]]
+    columns = {
+        "Channel": table["name"],
+        "Valid readings": table["valid"],
+        "Mean": table["mean"],
+        "What became of it": fate,
+    }
+    st.dataframe(pd.DataFrame(columns), hide_index=True, key="channel_table")
+    if reading.ignored:
+        st.markdown("Not read as channels, which you can overrule under Reading:")
+        bullets(f"{name}: {reason}" for name, reason in reading.ignored)
+
+
+def _draw_cycles(prepared: Prepared, channel: str) -> None:
+    if not prepared.cycles[:, prepared.channels.index(channel)].any():
+        st.info(as_markdown(f"No cycle was removed from {channel}."))
+        return
+    spare, chart = len(prepared.values) - figures.cycle_window(prepared), st.container()
+    share = st.slider("Move through the series", 0, 100, 50, format="%d%%", key="cycle_place") if spare else 0
+    with chart:
+        show_figure(figures.cycle_figure(prepared, channel, spare * share // 100, 340), "cycles")
+
+
+def _draw_periods(prepared: Prepared) -> None:
+    periods = prepared.downweighted_periods().sort_values("weight")
+    if periods.empty:
+        st.info("No period has less than half the usual weight.")
+        return
+    st.caption(
+        f"{counted(len(periods), 'period')} had less than half the usual weight, so that a few spikes cannot make an "
+        "edge on their own. The lowest weights come first."
+    )
+    weight = st.column_config.NumberColumn("Lowest weight", format="%.3f")
+    names = {"start": "From", "end": "To", "rows": "Rows", "weight": weight}
+    st.dataframe(periods, hide_index=True, column_config=names, height=440, key="periods_table")

@@ -1,0 +1,102 @@
+"""The main figure, and the choice of how to look at it."""
+
+from collections.abc import Sequence
+
+import networkx as nx
+import streamlit as st
+
+from cigraph.autoregressive.evidence.explain import Evidence
+from cigraph.dashboard.choices import remembered, show_value
+from cigraph.dashboard.graph.panels import PAIR_TAB
+from cigraph.dashboard.graph.places import ask_for_places
+from cigraph.dashboard.graph.variants import VARIANTS, compare_with, stop_comparing
+from cigraph.dashboard.selection import Selection
+from cigraph.dashboard.widgets import show_figure
+from cigraph.figures import graph as figures
+from cigraph.figures.network import CROWDED
+from cigraph.figures.placement import Positions, communities, on_ring
+
+VIEWS = ("Graph", "Matrix", *VARIANTS)
+
+
+def draw_graph(selection: Selection, evidence: Evidence | None) -> list[list[str]]:
+    """Returns the communities. They are those of the best model, so that nodes stay put when another is chosen."""
+    graph, best = selection.graph, selection.ranking.best.graph
+    groups, height = communities(best), 460 if len(graph) <= CROWDED else 560
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
+        view = st.segmented_control(
+            "View",
+            VIEWS,
+            default="Graph",
+            required=True,
+            key="view",
+            label_visibility="collapsed",
+            persist_state="session",
+        )
+        with st.popover("Display", icon=":material/tune:", type="tertiary"):
+            weakest, centre, positions = _display_options(best, groups)
+
+    def clicked(names: Sequence[str]) -> None:
+        if len(names) == 1:
+            remembered()["centre"] = None if names[0] == centre else names[0]
+        else:
+            selection.select_pair(names)
+            st.session_state["panel"] = PAIR_TAB
+
+    with st.container():
+        other = compare_with(view, selection) if view in VARIANTS else stop_comparing()
+    if view == "Matrix":
+        figure = figures.matrix_figure(graph, groups, height)
+    elif other is not None:
+        figure = figures.change_figure(graph, other, positions, weakest=weakest, height=height - 40)
+    else:
+        pairs = evidence.table.itertuples() if evidence else ()
+        episodes = [(row.channel_a, row.channel_b) for row in pairs if row.episodes and row.verdict != "linked"]
+        figure = figures.graph_figure(
+            graph,
+            positions,
+            groups=groups,
+            weakest=weakest,
+            episodes=episodes if len(episodes) <= CROWDED or centre else (),
+            selected=selection.pair if st.session_state.get("panel") == PAIR_TAB else (),
+            height=height,
+        )
+    show_figure(figure, "graph", clicked)
+    st.caption(_caption(view, graph, weakest, centre))
+    return groups
+
+
+def _display_options(best: nx.Graph, groups: list[list[str]]) -> tuple[float, str | None, Positions]:
+    memory, order = remembered(), [name for group in groups for name in group]
+    centre = show_value(
+        st.selectbox,
+        "Only one channel and its neighbours",
+        "centre",
+        memory.get("centre") if memory.get("centre") in best else None,
+        lambda name: memory.update(centre=name),
+        options=list(best),
+        index=None,
+        placeholder="All channels",
+    )
+    weakest = show_value(
+        st.select_slider,
+        "Hide edges weaker than",
+        "weakest",
+        memory.get("weakest", figures.legible_strength(best.subgraph([centre, *best[centre]]) if centre else best)),
+        lambda strength: memory.update(weakest=strength),
+        options=figures.STRENGTH_STEPS,
+        format_func="{:g}".format,
+    )
+    places = ask_for_places(order)
+    if centre:
+        return weakest, centre, figures.neighbourhood_layout(best, centre, order, weakest)
+    return weakest, None, places or on_ring(groups)
+
+
+def _caption(view: str, graph: nx.Graph, weakest: float, centre: str | None) -> str:
+    if view == "Matrix":
+        return "A deeper colour is a stronger direct link; an empty cell has no edge. Click a cell to read about it."
+    hidden = sum(strength < weakest for *_, strength in graph.edges(data="strength"))
+    filtered = f"Edges weaker than {weakest:g} are hidden: {hidden:,} of {len(graph.edges):,}. " * bool(hidden)
+    hint = "Click the middle channel to see all again" if centre else "Click an edge to read about it"
+    return f"Wider is stronger. {filtered}{hint}."

@@ -1,0 +1,87 @@
+"""Channels placed by the coordinates in a small table."""
+
+import io
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from charset_normalizer import from_bytes
+
+from cigraph.dashboard.choices import remembered
+from cigraph.dashboard.widgets import as_markdown
+from cigraph.errors import DataError, short_list
+from cigraph.figures.placement import Positions, on_ring
+
+_ACROSS, _UP = r"(lon|long|lng|longitude|x|east|easting)\b", r"(lat|latitude|y|north|northing)\b"
+_WANTED = "Give a CSV file with a column of names, and columns named latitude and longitude, or x and y."
+
+
+def ask_for_places(channels: Sequence[str]) -> Positions | None:
+    # An upload is lost when its page is left, so its bytes are remembered.
+    memory = remembered()
+
+    def uploaded() -> None:
+        file = st.session_state["coordinates"]
+        memory["places"] = file.getvalue() if file else None
+
+    st.file_uploader(
+        "Place channels by coordinates",
+        key="coordinates",
+        on_change=uploaded,
+        max_upload_size=1,
+        help=f"{_WANTED} A name is that of a channel, or of a station that is part of its channels' names.",
+    )
+    if memory.get("places") is None or not st.toggle("Use the coordinates", True, key="use_places"):
+        return None
+    try:
+        return on_map(read_places(memory["places"]), channels)
+    except DataError as error:
+        st.error(as_markdown(str(error)))
+        return None
+
+
+def read_places(content: bytes) -> dict[str, tuple[float, float]]:
+    """Each name's place, with east and north on one scale."""
+    text = str(from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    separator = max(",;\t", key=text.partition("\n")[0].count)
+    try:
+        table = pd.read_csv(io.StringIO(text), sep=separator, dtype=str, keep_default_na=False)
+        headings = {column.strip().lower().replace("_", " "): column for column in table}
+        across, up = (next(headings[key] for key in headings if re.match(axis, key)) for axis in (_ACROSS, _UP))
+        labels = [column for column in table if column not in (across, up)]
+        x, y = (table[column].str.replace(",", ".").astype(float).to_numpy() for column in (across, up))
+    except (ValueError, StopIteration):
+        raise DataError(f"The table of coordinates cannot be read. {_WANTED}") from None
+    if not labels or not len(table) or not np.isfinite([x, y]).all():
+        raise DataError(f"The table of coordinates is incomplete. {_WANTED}")
+    if up.strip().lower().startswith("lat"):
+        x = np.unwrap(x, period=360) * np.cos(np.radians(y.mean()))
+    return {
+        name.strip(): (x[row], y[row]) for column in labels for row, name in enumerate(table[column]) if name.strip()
+    }
+
+
+def on_map(places: dict[str, tuple[float, float]], channels: Sequence[str]) -> Positions:
+    """Each channel at the place with the longest name that its own contains. Those that share one circle it."""
+    sites: dict[tuple[float, float], list[str]] = {}
+    unplaced = []
+    for channel in channels:
+        words = f" {_words(channel)} "
+        matches = [name for name in places if name == channel or f" {_words(name)} " in words]
+        (sites.setdefault(places[max(matches, key=len)], []) if matches else unplaced).append(channel)
+    if unplaced:
+        raise DataError(f"The table has no coordinates for {short_list(unplaced)}. Add rows with these names.")
+    points = np.array(list(sites))
+    points = (points - (points.min(axis=0) + points.max(axis=0)) / 2) / (np.ptp(points, axis=0).max() / 1.8 or 1)
+    radius = 0.06 if len(sites) > 1 else 1
+    return {
+        channel: (x + radius * across * (len(names) > 1), y + radius * up * (len(names) > 1))
+        for (x, y), names in zip(points, sites.values(), strict=True)
+        for channel, (across, up) in on_ring([names]).items()
+    }
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name.casefold())) or name

@@ -1,0 +1,66 @@
+"""The same question asked of differently prepared data, to see which edges depend on the preparation."""
+
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import streamlit as st
+
+from cigraph.autoregressive.ranking import pair_list
+from cigraph.dashboard.running import stop_job
+from cigraph.dashboard.selection import Selection
+from cigraph.dashboard.widgets import as_markdown
+from cigraph.errors import short_list
+from cigraph.figures.graph import edge_changes
+from cigraph.preparation.prepared import Prepared
+from cigraph.settings.preparation import PreparationSettings
+
+PAPER, LOGS = VARIANTS = ("Paper's procedure", "Log scale")
+_SLOTS = ("preparation/variant", "ranking/variant")
+_ON_LOG_SCALE = {"none": "log", "difference": "log_return"}
+
+
+def compare_with(variant: str, selection: Selection) -> nx.Graph | None:
+    """The best graph under this variant, once there is one, after a sentence on how it differs."""
+    prepared = selection.model.study.prepared
+    settings, subject = _paper(prepared) if variant == PAPER else _logs(prepared)
+    if settings == prepared.settings:
+        st.info("No channel can go on a log scale: each is on one already, or has values that are not positive.")
+        return stop_comparing()
+    context = replace(selection.context, preparation_settings=settings)
+    other = context.preparing(_SLOTS[0]).value
+    ranking = context.ranking(other, _SLOTS[1]).value if other else None
+    if not ranking:
+        return None
+    graph = ranking.best.graph
+    changes = zip(("adds", "drops"), edge_changes(selection.graph, graph), strict=True)
+    told = [
+        f"{verb} {len(pairs)} edge{'s' * (len(pairs) > 1)} ({pair_list(pairs, 4)})" for verb, pairs in changes if pairs
+    ]
+    apart = [name for name in dict.fromkeys([*graph, *selection.graph]) if (name in graph) != (name in selection.graph)]
+    note = f" Only one of the two graphs has {short_list(apart)}." * bool(apart)
+    st.markdown(as_markdown(f"{subject} {' and '.join(told) or 'changes no edge'}.{note}"))
+    return graph
+
+
+def stop_comparing() -> None:
+    for slot in _SLOTS:
+        stop_job(slot)
+
+
+def _paper(prepared: Prepared) -> tuple[PreparationSettings, str]:
+    plain = not prepared.settings.plain
+    subject = "The paper's procedure, which leaves cycles, drift and spikes in,"
+    return replace(prepared.settings, plain=plain), subject if plain else "You chose the paper's procedure. Ours"
+
+
+def _logs(prepared: Prepared) -> tuple[PreparationSettings, str]:
+    positive = np.nanmin(prepared.raw, axis=0) > 0
+    logs = {
+        name: _ON_LOG_SCALE[kind]
+        for name, kind, possible in zip(prepared.channels, prepared.transforms, positive, strict=True)
+        if possible and kind in _ON_LOG_SCALE
+    }
+    which = "all channels" if len(logs) == len(prepared.channels) else short_list(logs, 4)
+    transforms = tuple((dict(prepared.settings.transforms) | logs).items())
+    return replace(prepared.settings, transforms=transforms), f"A log scale for {which}"

@@ -1,0 +1,176 @@
+"""A model's graph: whole, around one channel, against another graph, or as a matrix. Edges carry a `strength`."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import networkx as nx
+import numpy as np
+import plotly.graph_objects as go
+
+from cigraph.figures.network import CROWDED, LONGEST_NAME, Link, link_width, network_figure
+from cigraph.figures.placement import Positions, communities, on_ring, ring_layout
+from cigraph.figures.style import BLUE, FAINT, GREY, ORANGE, PALETTE, RED, SEQUENTIAL, literal, new_figure
+
+Pair = tuple[str, str]
+
+STRENGTH_STEPS = (0.0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+LEGIBLE_EDGES = 160
+
+
+def legible_strength(graph: nx.Graph) -> float:
+    """The lowest cut in strength that leaves few enough edges to follow by eye."""
+    strengths = np.array([strength for *_, strength in graph.edges(data="strength")])
+    return next((cut for cut in STRENGTH_STEPS if np.sum(strengths >= cut) <= LEGIBLE_EDGES), STRENGTH_STEPS[-1])
+
+
+def graph_figure(
+    graph: nx.Graph,
+    positions: Positions | None = None,
+    *,
+    groups: Sequence[Sequence[str]] | None = None,
+    weakest: float = 0.0,
+    episodes: Collection[Pair] = (),
+    selected: Collection[str] = (),
+    height: int = 460,
+) -> go.Figure:
+    """Edges as wide as they are strong, coloured by community. Only the channels in `positions` are drawn.
+
+    Pairs that are linked only in `episodes` are dotted, and the `selected` pair stands out.
+    """
+    groups = groups or communities(graph)
+    positions = positions or on_ring(groups)
+    colours = _community_colours(graph, groups)
+    links = [Link(a, b, 1.5, GREY, "dot", hover=f"{a} – {b}: only in episodes") for a, b in episodes]
+    links = [replace(link, legend="Linked only in a few episodes") for link in links]
+    for link in _links(graph, weakest):
+        colour = (colours[link.a] if colours[link.a] == colours[link.b] else GREY) if colours else BLUE
+        links.append(replace(link, colour=colour))
+    if selected:
+        a, b = selected
+        width = next((link.width for link in links if {link.a, link.b} == {a, b}), 0)
+        links.insert(0, Link(a, b, width + 9, ORANGE, opacity=0.4 if width else 0.2))
+    return _drawn(positions, links, colours, height)
+
+
+def neighbourhood_layout(graph: nx.Graph, centre: str, order: Sequence[str], weakest: float = 0.0) -> Positions:
+    """One channel in the middle, and those linked to it around it."""
+    near = [name for name in order if name in graph[centre] and graph[centre][name]["strength"] >= weakest]
+    return {**(on_ring([near]) if near else {}), centre: (0.0, 0.0)}
+
+
+def edge_changes(graph: nx.Graph, other: nx.Graph) -> tuple[list[Pair], list[Pair]]:
+    """The edges that `other` adds and those that it drops, among the channels of both, strongest first."""
+
+    def only_in(first: nx.Graph, second: nx.Graph) -> list[Pair]:
+        edges = sorted(first.edges, key=lambda edge: -first.edges[edge]["strength"])
+        return [(a, b) for a, b in edges if a in second and b in second and not second.has_edge(a, b)]
+
+    return only_in(other, graph), only_in(graph, other)
+
+
+def change_figure(
+    graph: nx.Graph, other: nx.Graph, positions: Positions | None = None, *, weakest: float = 0.0, height: int = 460
+) -> go.Figure:
+    """What `other` adds to `graph` and drops from it, over the edges that they share."""
+    added, dropped = ({frozenset(pair) for pair in pairs} for pairs in edge_changes(graph, other))
+    before, after = _links(graph, weakest), _links(other, weakest)
+    links = [replace(x, colour=GREY, opacity=0.4, legend="In both") for x in before if other.has_edge(x.a, x.b)]
+    for drawn, changed, look in (
+        (before, dropped, Link("", "", colour=BLUE, dash="dash", legend="Dropped")),
+        (after, added, Link("", "", colour=RED, legend="Added")),
+    ):
+        links += [
+            replace(look, a=x.a, b=x.b, width=max(x.width, 2), hover=f"{x.hover}, {look.legend.lower()}")
+            for x in drawn
+            if frozenset((x.a, x.b)) in changed
+        ]
+    return _drawn(positions or ring_layout(graph), links, {}, height)
+
+
+def matrix_figure(graph: nx.Graph, groups: Sequence[Sequence[str]] | None = None, height: int = 460) -> go.Figure:
+    """Every pair's strength, with a frame around each community. The `customdata` of a cell is `[a, b]`."""
+    groups = groups or communities(graph)
+    names = [name for group in groups for name in group]
+    strengths = nx.to_numpy_array(graph, names, weight="strength")
+    top = strengths.max() or 1.0
+    axis = {
+        "tickvals": list(range(len(names))),
+        "ticktext": [literal(name, LONGEST_NAME) for name in names],
+        "tickfont": {"size": min(12, 0.8 * (height - 60) / len(names))},
+        "showgrid": False,
+        "constrain": "domain",
+    }
+    ends = np.cumsum([0, *map(len, groups)]) - 0.5
+    frames = [{"x0": a, "y0": a, "x1": b, "y1": b} for a, b in pairwise(ends)]
+    figure = new_figure(
+        height,
+        xaxis=axis | {"range": [-0.5, len(names) - 0.5], "tickangle": -90 if len(names) > 8 else "auto"},
+        yaxis=axis | {"range": [len(names) - 0.5, -0.5], "scaleanchor": "x"},
+        shapes=[
+            frame | {"type": "rect", "line": {"color": GREY if groups[1:] else FAINT, "width": 1}} for frame in frames
+        ],
+        showlegend=False,
+    )
+    ticks = [top * share for share in (0, 0.1, 0.4, 1)]
+    bar = {"tickvals": np.sqrt(ticks), "ticktext": [f"{tick:.2g}" for tick in ticks], "thickness": 10, "len": 0.6}
+    figure.add_heatmap(
+        z=np.where(strengths > 0, np.sqrt(strengths), np.nan),
+        zmin=0,
+        zmax=np.sqrt(top),
+        colorscale=SEQUENTIAL,
+        colorbar=bar | {"title": "Strength", "outlinewidth": 0},
+        xgap=1,
+        ygap=1,
+        hoverinfo="skip",
+    )
+    # A heat map reports no clicks, so unseen markers lie over it.
+    rows, columns = np.nonzero(~np.eye(len(names), dtype=bool))
+    pairs = [[names[row], names[column]] for row, column in zip(rows, columns, strict=True)]
+    return figure.add_scatter(
+        x=columns.tolist(),
+        y=rows.tolist(),
+        mode="markers",
+        marker={"symbol": "square", "size": max(0.7 * height / len(names), 4), "color": "rgba(0,0,0,0)"},
+        customdata=pairs,
+        hovertext=[literal(_hover(*pair, value)) for pair, value in zip(pairs, strengths[rows, columns], strict=True)],
+        hoverinfo="text",
+    )
+
+
+def _hover(a: str, b: str, strength: float) -> str:
+    return f"{a} – {b}: " + (f"strength {strength:.2g}" if strength else "no edge")
+
+
+def _links(graph: nx.Graph, weakest: float) -> list[Link]:
+    """Weakest first, so that the strong lie on top."""
+    edges = sorted(graph.edges(data="strength"), key=lambda edge: edge[2])
+    # Never scaled to less than a moderate link, so that a graph of weak edges looks weak.
+    strongest = max([0.1, *(strength for *_, strength in edges)])
+    widest = 11 if len(graph) <= CROWDED else 5
+    return [
+        Link(
+            a,
+            b,
+            link_width(s, strongest, widest),
+            opacity=min(0.35 + (s / strongest) ** 0.5, 0.9),
+            hover=_hover(a, b, s),
+        )
+        for a, b, s in edges
+        if s >= weakest
+    ]
+
+
+def _community_colours(graph: nx.Graph, groups: Sequence[Sequence[str]]) -> dict[str, str]:
+    if len(groups) == 1:
+        return {}
+    return {
+        name: PALETTE[number % len(PALETTE)] if graph.degree(name) else GREY
+        for number, group in enumerate(groups)
+        for name in group
+    }
+
+
+def _drawn(positions: Positions, links: list[Link], colours: dict[str, str], height: int) -> go.Figure:
+    placed = [link for link in links if link.a in positions and link.b in positions]
+    return network_figure(positions, placed, colours=colours, height=height)

@@ -1,0 +1,49 @@
+"""How closely each two channels move together, from slow changes to fast ones."""
+
+import streamlit as st
+
+from cigraph.dashboard.choices import remembered, show_value
+from cigraph.dashboard.context import current
+from cigraph.dashboard.selection import current_selection, draw_pair
+from cigraph.dashboard.widgets import show_figure
+from cigraph.figures.spectra import LEGIBLE_CHANNELS, leading_channels, spectra_grid
+
+with st.container(gap="xsmall"):
+    st.header("Slow and fast changes", anchor=False)
+    st.markdown(
+        "How closely two channels move together, from 0 to 1: :orange[**overall**] (coherence) below the diagonal, "
+        "and :blue[**directly**], with all others held fixed (partial coherence), above it. Blue cells are edges. "
+        "The diagonal shows the size of each channel's :green[**own swings**] (power)."
+    )
+    selection = current_selection(current())
+    spectra, evidence = selection.spectra(), selection.evidence()
+if not spectra:
+    st.stop()
+
+left, right = st.columns([2, 1], gap="medium")
+with right.container(gap="xsmall"):
+    channels = list(selection.graph)
+    if len(channels) > LEGIBLE_CHANNELS:
+        channels = show_value(
+            st.multiselect,
+            "Channels in the grid",
+            "subset",
+            [name for name in remembered().get("subset", ()) if name in channels],
+            lambda names: remembered().update(subset=names),
+            options=channels,
+            max_selections=12,
+            placeholder="The pair and its closest neighbours",
+        )
+        if len(channels) < 2:
+            # A click inside the grid must not change the grid.
+            usual = remembered().get("grid", ())
+            if not {*channels, *selection.pair} <= set(usual) <= set(selection.graph):
+                usual = remembered()["grid"] = leading_channels(selection.graph, list({*channels, *selection.pair}))
+            channels = usual
+    draw_pair(selection, spectra, evidence, height=300)
+    st.caption(
+        "Solid lines are measured from the data; dashed ones are the model's, and should follow them. "
+        "Values in the grey band may be chance."
+    )
+with left:
+    show_figure(spectra_grid(spectra, channels, selection.pair, height=570), "spectra_grid", selection.select_pair)
