@@ -12,19 +12,17 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial.legendre import legvander
 from scipy import fft
-from scipy.linalg import cho_factor, cho_solve
 
 from cigraph.numerics import Floats
-from cigraph.preparation.columns import interpolated, spreads
 from cigraph.preparation.grid import Grid
 from cigraph.preparation.periods import MOST_HARMONICS, noise_levels
+from cigraph.preparation.regression import Noise, robust_fit
 from cigraph.progress import Progress, ProgressCallback
 
 _PIECE_ROWS = 12_000  # longer series are fitted piece by piece, at a cost in proportion to their length
 _FINEST = 96  # points in the shortest cycle, to which fast data are averaged for the fit
 _TERM_SHARE = 0.2  # of the rows
 _MOST_TERMS = 800
-_PERSISTENCES = np.array([0, 0.7, 0.95])  # channels that share one of these share a factorisation
 DRIFT = "drift"
 
 
@@ -110,50 +108,27 @@ def _waves(times: Floats, frequencies: Floats) -> Floats:
 def _fit_piece(
     values: Floats, times: Floats, groups: list[_Group], report: Callable[[], None]
 ) -> tuple[Floats, Floats, set[str]]:
-    present = np.isfinite(values).any(axis=0)
-    values = np.where(present, values, 0)
-    centre = np.nanmedian(values, axis=0)
-    residuals = values - centre
+    values = np.where(np.isfinite(values).any(axis=0), values, 0)
     distances = np.diff(times, prepend=-np.inf)
-    distances /= np.median(distances)
     chosen: list[_Group] = []
-    design, coefficients = np.ones((len(values), 1)), centre[None, :]
+    design, coefficients = np.ones((len(values), 1)), np.nanmedian(values, axis=0)[None, :]
     # Steady terms go first: until strong cycles are out, they leak into every envelope.
     for attempt in range(4):
         report()
-        persistence = _persistence(residuals)
-        carry = persistence ** distances[:, None]
+        residuals = values - design @ coefficients
+        noise = Noise.of(residuals, distances / np.median(distances))
         candidates = [group for group in groups if group not in chosen and (attempt or group.steady)]
         room = min(_TERM_SHARE * len(values), _MOST_TERMS) - design.shape[1]
-        earned = _earned(candidates, _innovations(residuals, carry), room)
+        earned = _earned(candidates, noise.innovations(residuals) / noise.volatility, room)
         if earned:
             chosen += earned
             design = np.hstack([design, *(group.terms() for group in earned)])
-            coefficients = _robust_fit(values, design, coefficients, persistence, distances)
-            residuals = values - design @ coefficients
+            coefficients = robust_fit(values, design, coefficients, noise, report)
         elif attempt:
             break
     slow = np.repeat([True, *(group.name == DRIFT for group in chosen)], [1, *(group.size for group in chosen)])
     trend = design[:, slow] @ coefficients[slow]
     return trend, design @ coefficients - trend, {group.name for group in chosen}
-
-
-def _persistence(residuals: Floats) -> Floats:
-    """About how much of each channel's value carries over to the next row."""
-    lost = (spreads(np.diff(residuals, axis=0)) / np.maximum(spreads(residuals), 1e-300)) ** 2 / 2
-    return _PERSISTENCES[np.digitize(1 - lost, [0.4, 0.85])]
-
-
-def _innovations(residuals: Floats, carry: Floats) -> Floats:
-    """What is new in each row, clipped so that a spike is not smeared over its whole season."""
-    innovations = _whitened(interpolated(residuals), carry)
-    limits = 3.5 * spreads(np.where(np.isnan(residuals), np.nan, innovations))
-    return np.clip(innovations, -limits, limits)
-
-
-def _whitened(values: Floats, carry: Floats) -> Floats:
-    """The innovations of a first-order autoregression; a row that follows a gap carries less over, and varies more."""
-    return (values - carry * np.roll(values, 1, axis=0)) / np.sqrt(1 - carry**2)
 
 
 def _earned(candidates: list[_Group], innovations: Floats, room: float) -> list[_Group]:
@@ -172,22 +147,3 @@ def _earned(candidates: list[_Group], innovations: Floats, room: float) -> list[
             earned.append(candidates[place])
             room -= candidates[place].size
     return earned
-
-
-def _robust_fit(values: Floats, design: Floats, start: Floats, persistence: Floats, distances: Floats) -> Floats:
-    """Least squares on clipped innovations. Each round also refills the gaps from the fit so far."""
-    coefficients = np.vstack([start, np.zeros((design.shape[1] - len(start), values.shape[1]))])
-    for shared in np.unique(persistence):
-        channels, carry = np.flatnonzero(persistence == shared), shared ** distances[:, None]
-        whitened = _whitened(design, carry)
-        gram = whitened.T @ whitened
-        factor = cho_factor(gram + 1e-7 * len(design) * np.eye(len(gram)), check_finite=False)
-        for _ in range(12):
-            innovations = _innovations(values[:, channels] - design @ coefficients[:, channels], carry)
-            pull = whitened.T @ innovations
-            update = cho_solve(factor, pull, check_finite=False)
-            coefficients[:, channels] += update
-            channels = channels[(update * pull).sum(axis=0) > 1e-3 * (innovations**2).sum(axis=0)]
-            if not len(channels):
-                break
-    return coefficients

@@ -1,6 +1,7 @@
 """Small tools for columns with gaps."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from cigraph.numerics import Flags, Floats, Integers
 
@@ -39,6 +40,16 @@ def spread(column: Floats) -> float:
 
 def spreads(values: Floats) -> Floats:
     return np.array([spread(column) for column in values.T])
+
+
+def despiked(column: Floats) -> Floats:
+    """The readings, cut back to what their neighbours and the channel's range make plausible."""
+    result, rows = column.copy(), np.isfinite(column)
+    readings, centre = column[rows], np.median(column[rows])
+    local = np.sort(sliding_window_view(np.pad(readings, 3, "reflect"), 7))[:, 3]
+    near, far = 5 * spread(readings - local), 8 * spread(readings - centre)
+    result[rows] = readings.clip(local - near, local + near).clip(centre - far, centre + far)
+    return result
 
 
 def without_extremes(values: Floats) -> Floats:

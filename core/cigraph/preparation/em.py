@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import blas, cholesky, lapack
 
 from cigraph.numerics import Flags, Floats, Integers
-from cigraph.preparation.columns import interpolated, spread
+from cigraph.preparation.columns import despiked, interpolated
 from cigraph.preparation.gaps import Gaps
 from cigraph.preparation.moments import batches, expected_moments, windows_of
 from cigraph.progress import Progress, ProgressCallback
@@ -67,7 +66,7 @@ def _iterate(
         return longer
 
     # The model would carry a spike over into the gaps after it, so gaps are filled from a series without spikes.
-    spikes = _spikes(readings) * weighed * observed
+    spikes = np.where(weighed & observed, readings - np.apply_along_axis(despiked, 0, readings), 0)
     calm, spikes = padded(interpolated(readings - spikes)), padded(spikes)
     seen, weights = padded(observed), padded(np.ones(rows))
     missing, is_real = ~seen, weights > 0
@@ -98,17 +97,6 @@ def _iterate(
             break
     gaps.respect_limits(calm)
     return Completed((calm + spikes)[real] + centre, draws[:, real], weights[real])
-
-
-def _spikes(readings: Floats) -> Floats:
-    """How far each reading goes beyond what its neighbours, and its channel's range, make plausible."""
-    spikes = np.zeros(readings.shape)
-    for channel, column in enumerate(readings.T):
-        rows = np.flatnonzero(np.isfinite(column))
-        local = np.sort(sliding_window_view(np.pad(column[rows], 3, "reflect"), 7))[:, 3]
-        near, far = 5 * spread(column[rows] - local), 8 * spread(column)
-        spikes[rows, channel] = column[rows] - np.clip(np.clip(column[rows], local - near, local + near), -far, far)
-    return spikes
 
 
 def _draw_count(observed: Flags) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cigraph.numerics import Flags, Floats
-from cigraph.preparation.columns import runs_of, spread, without_extremes
+from cigraph.preparation.columns import despiked, runs_of
 from cigraph.preparation.record import Record, counted, moment, percent
 
 _SHORTEST_STUCK = 12  # readings
@@ -94,17 +94,22 @@ def level_steps(levels: pd.DataFrame, record: Record) -> pd.DataFrame:
 
 
 def _clearest_step(readings: Floats, width: int) -> tuple[int, float] | None:
-    readings = without_extremes(readings[:, None])[:, 0]
-    sums, places = np.concatenate([[0], np.cumsum(readings)]), np.arange(width, len(readings) - width)
+    readings = despiked(readings - readings[0])
+    readings -= np.median(readings[width:] - readings[:-width]) / width * np.arange(len(readings))  # steady drift
+    sums, squares = (np.concatenate([[0], np.cumsum(part)]) for part in (readings, readings**2))
+    places = np.arange(width, len(readings) - width)
 
     def rise(span: int) -> Floats:
         """The mean of `span` readings from each place on, less that of those before it."""
         left, right = np.maximum(places - span, 0), np.minimum(places + span, len(readings))
         return (sums[right] - sums[places]) / (right - places) - (sums[places] - sums[left]) / (places - left)
 
+    variances = (squares[width:] - squares[:-width]) / width - ((sums[width:] - sums[:-width]) / width) ** 2
+    if np.median(variances) <= 1e-9 * readings.var():  # a switch or a set point: its steps are its signal
+        return None
+    scatter = np.sqrt(np.maximum(variances[places - width], variances[places]).clip(0.1 * np.median(variances)))
     wide, narrow, lasting = rise(width), rise(max(2, width // 8)), rise(3 * width)
-    best = int(np.argmax(np.abs(wide + narrow / 2 + rise(1) / 8)))
-    place, size = int(places[best]), wide[best]
-    sides = readings[place - width : place], readings[place : place + width]
-    clear = abs(size) > max(7.5 * np.median(np.abs(wide)), *(1.5 * spread(side - side.mean()) for side in sides))
-    return (place, float(size)) if clear and min(narrow[best] / size, lasting[best] / size) > 0.6 else None
+    best = int(np.argmax(np.abs(wide + narrow / 2 + rise(1) / 8) / scatter))
+    size = float(wide[best])
+    clear = abs(size) / scatter[best] > max(1.5, 7.5 * np.median(np.abs(wide) / scatter))
+    return (int(places[best]), size) if clear and min(narrow[best] / size, lasting[best] / size) > 0.6 else None

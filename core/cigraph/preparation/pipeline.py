@@ -43,7 +43,9 @@ class Preparation:
         if not self.settings.plain:
             levels = table - baseline.cycles[table.columns]
             irregular = (levels - baseline.trend[table.columns]).to_numpy()
-            wandering = wandering_channels(levels - level_steps(levels, Record()), irregular)
+            wandering = wandering_channels(
+                levels - level_steps(levels, Record()), irregular, "daily" in self.grid.calendar_cycles()
+            )
         kinds = choose_transforms(table, wandering, self.settings, self.record)
         if set(kinds.values()) != {"none"}:
             table = screened(transformed(table, kinds, self.grid.segments), self.settings, self.record)

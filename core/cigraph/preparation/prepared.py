@@ -64,7 +64,10 @@ class Prepared:
         ends = self.window_ends(lag) if ends is None else ends
         matrix = expected_moments(self.values, self.draws, self.weights, lag, ends)
         seen = self.observed[ends].astype(float)
-        return LagMoments(matrix, len(ends), seen.T @ seen / max(len(ends), 1), float(self.weights[ends].sum()))
+        # Windows that end on an empty row are left out, but such rows still dilute the windows after them.
+        filled = np.mean([self.observed[ends - age].any(axis=1) for age in range(lag + 1)], axis=0)
+        share = (seen.T * filled) @ seen / max(len(ends), 1)
+        return LagMoments(matrix, len(ends), (share + share.T) / 2, float(self.weights[ends].sum()))
 
     def frame(self, array: Floats | Flags) -> pd.DataFrame:
         """One of the (rows, n) fields with its times and channel names, as in `prepared.frame(prepared.raw)`."""

@@ -40,7 +40,7 @@ def transformed(table: pd.DataFrame, kinds: dict[str, str], segments: Integers) 
     return pd.DataFrame(columns)
 
 
-def wandering_channels(table: pd.DataFrame, irregular: Floats) -> list[str]:
+def wandering_channels(table: pd.DataFrame, irregular: Floats, fast: bool) -> list[str]:
     """The channels that move like prices or meter readings. `table` lacks cycles; `irregular` lacks the trend too.
 
     Such a channel crosses its range only a few times, and its changes add up: a trend plus noise does the first only.
@@ -50,8 +50,10 @@ def wandering_channels(table: pd.DataFrame, irregular: Floats) -> list[str]:
     with np.errstate(all="ignore"):
         pull = spreads(np.diff(irregular, axis=0)) ** 2 / (2 * np.nanvar(without_extremes(levels), axis=0))
         growth = (spreads(irregular[span:] - irregular[:-span]) / spreads(np.diff(irregular, axis=0))) ** 2 / span
-    wandering = (pull < np.minimum(0.04, 15 / rows)) & (growth > 0.35)
-    if wandering.mean() >= 0.5:  # a table of prices should be treated alike
+    wandering = (pull < np.minimum(0.006, 15 / rows)) & (growth > 0.35)
+    likely = (pull < np.minimum(0.06, 25 / rows)) & (growth > 0.35)
+    # A table of prices is treated alike. But a week of hourly weather also looks like one, so it needs firmer evidence.
+    if (wandering if fast else likely).mean() >= 0.5:
         wandering |= (pull < 0.1) & (growth > 0.1)
     return list(table.columns[wandering])
 

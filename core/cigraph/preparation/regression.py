@@ -1,0 +1,68 @@
+"""Regression for series whose noise is persistent, stormy and spiky, and has gaps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from cigraph.numerics import Floats
+from cigraph.preparation.columns import interpolated, spreads
+
+_PERSISTENCES = np.array([0, 0.7, 0.95])  # channels that share one of these share a factorisation
+_CLIP = 3.5  # standard deviations
+_STORM_ROWS = 24  # on each side of a row, for its volatility
+
+
+@dataclass(frozen=True, eq=False)
+class Noise:
+    """A rough model: in each channel a first-order autoregression, with a volatility that all channels share."""
+
+    persistence: Floats  # (n,), or (1,) for any number of columns
+    distances: Floats  # (rows, 1): steps from the row before
+    volatility: Floats  # (rows, 1)
+
+    @classmethod
+    def of(cls, residuals: Floats, distances: Floats) -> "Noise":
+        lost = (spreads(np.diff(residuals, axis=0)) / np.maximum(spreads(residuals), 1e-150)) ** 2 / 2
+        calm = cls(_PERSISTENCES[np.digitize(1 - lost, [0.4, 0.85])], distances[:, None], np.ones((len(residuals), 1)))
+        squares, seen = calm.innovations(residuals) ** 2, np.isfinite(residuals)
+        squares *= seen / np.maximum(squares.mean(axis=0), 1e-300)
+        window = np.hanning(2 * _STORM_ROWS + 1)
+        total, count = (np.convolve(part.sum(axis=1), window)[_STORM_ROWS:-_STORM_ROWS] for part in (squares, seen))
+        variance = (total + 2) / (count + 2)
+        return replace(calm, volatility=np.sqrt(np.maximum(variance, np.quantile(variance, 0.25)))[:, None])
+
+    def whitened(self, values: Floats) -> Floats:
+        """What is new in each row. One that follows a gap carries less over, and varies more."""
+        carry = self.persistence**self.distances
+        return (values - carry * np.roll(values, 1, axis=0)) / (np.sqrt(1 - carry**2) * self.volatility)
+
+    def innovations(self, residuals: Floats) -> Floats:
+        """The whitened residuals, clipped so that a spike is not smeared over its whole season."""
+        innovations = self.whitened(interpolated(residuals))
+        limits = _CLIP * spreads(np.where(np.isnan(residuals), np.nan, innovations))
+        return np.clip(innovations, -limits, limits)
+
+
+def robust_fit(values: Floats, design: Floats, start: Floats, noise: Noise, report: Callable[[], None]) -> Floats:
+    """Least squares on clipped innovations, from `start` for the first terms. Each round refills the gaps."""
+    coefficients = np.vstack([start, np.zeros((design.shape[1] - len(start), values.shape[1]))])
+    for persistence in np.unique(noise.persistence):
+        channels, shared = (
+            np.flatnonzero(noise.persistence == persistence),
+            replace(noise, persistence=persistence[None]),
+        )
+        whitened = shared.whitened(design)
+        gram = whitened.T @ whitened
+        factor = cho_factor(gram + 1e-7 * len(design) * np.eye(len(gram)), check_finite=False)
+        for _ in range(12):
+            report()
+            innovations = shared.innovations(values[:, channels] - design @ coefficients[:, channels])
+            pull = whitened.T @ innovations
+            update = cho_solve(factor, pull, check_finite=False)
+            coefficients[:, channels] += update
+            channels = channels[(update * pull).sum(axis=0) > 1e-3 * (innovations**2).sum(axis=0)]
+            if not len(channels):
+                break
+    return coefficients
