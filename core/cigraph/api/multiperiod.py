@@ -7,14 +7,17 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cigraph.api.preparation import Series, prepare
+from cigraph.autoregressive.ranking import Ranking
 from cigraph.errors import DataError
 from cigraph.multiperiod.layout import Structure, layout_of
 from cigraph.multiperiod.path import Estimator
 from cigraph.multiperiod.periods import choose_periods
 from cigraph.multiperiod.problem import Moments, Problem
+from cigraph.multiperiod.refit import refit_graphs
 from cigraph.multiperiod.results import MultiperiodFit, PenaltyPath
 from cigraph.multiperiod.solvers import SOLVERS
 from cigraph.numerics import Floats, cholesky, one_blas_thread
+from cigraph.preparation.record import counted
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.multiperiod import MultiperiodSettings
 
@@ -60,6 +63,17 @@ def penalty_path(
     settings = MultiperiodSettings(periods=periods, lambda2=lambda2, structure=structure, solver=solver)
     with one_blas_thread():
         return _estimator(series, settings, progress, preparation).path()
+
+
+def refit_path(path: PenaltyPath, ranking: Ranking, *, progress: ProgressCallback = silent) -> pd.DataFrame:
+    """Fit each graph on the path by constrained maximum likelihood, and score it as the series' ranking does.
+
+    One row a fit, at the best model's lag. `delta` is its score less the best model's, so positive is worse.
+    """
+    if path.best.channels != ranking.best.study.prepared.channels:
+        raise DataError("The path and the ranking have different channels. Make both from one prepared series.")
+    with one_blas_thread():
+        return refit_graphs(path, ranking.best, progress)
 
 
 def solve_multiperiod(
@@ -112,8 +126,9 @@ def _estimator(
     check_size(len(prepared.channels), periods)
     if len(prepared.window_ends(periods - 1)) < (needed := max(LEAST_WINDOWS, 2 * periods)):
         raise DataError(
-            f"The series has too few rows for periods={periods}: that needs {needed + periods - 1} in a row, and it has "
-            f"{len(prepared.window_ends(0))} in all. {'Lower the periods, or give' if periods > 1 else 'Give'} more rows."
+            f"Too few rows for {counted(periods, 'period')}: that needs {needed + periods - 1} without a break, and "
+            f"the series has {len(prepared.window_ends(0))} in all. Give more rows"
+            f"{', or fewer periods' * (periods > 1)}."
         )
     return Estimator(prepared, periods, settings, progress)
 

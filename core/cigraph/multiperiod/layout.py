@@ -21,6 +21,7 @@ class Layout:
 
     channel_count: int
     periods: int
+    structure: Structure
     first_period: int  # the oldest period that holds a target
     entries: Integers  # (entries, 3): target, lag, source, in sorted order; at lag 0, source ≤ target
     slots: Integers  # (nT, nT): the entry in each cell; one past the last in the conditional structure's past block
@@ -71,4 +72,6 @@ def layout_of(channel_count: int, periods: int, structure: Structure) -> Layout:
         rows, columns = (period - lag[held]) * n + source[held], period * n + target[held]
         slots[rows, columns] = slots[columns, rows] = held
     copies = np.bincount(slots.ravel())[: len(entries)].astype(float)
-    return Layout(n, periods, first_period, entries, slots, copies, source == target, (lag == 0) & (source == target))
+    return Layout(
+        n, periods, structure, first_period, entries, slots, copies, source == target, (lag == 0) & (source == target)
+    )

@@ -82,7 +82,7 @@ class NewtonModel:
 
     def _conjugate_gradients(self, active: Integers, residual: Floats) -> Floats:
         """The preconditioner, r ↦ X r X, is the exact inverse when no entry is tied or zero."""
-        entries, copies, precision = self.entries[active], self.copies[active], self.point.precision
+        entries, copies, precision = self.entries[active], self.copies[active], self.point.preconditioner
         solution, direction = np.zeros(len(residual)), np.zeros(len(residual))
         sizes = [np.inf]
         for _ in range(50):

@@ -12,6 +12,7 @@ from cigraph.multiperiod.results import MultiperiodFit, PenaltyPath
 from cigraph.multiperiod.solvers import SOLVERS
 from cigraph.numerics import Flags, Floats
 from cigraph.preparation.prepared import Prepared
+from cigraph.preparation.record import counted
 from cigraph.progress import Progress, ProgressCallback
 from cigraph.settings.multiperiod import MultiperiodSettings
 
@@ -31,10 +32,8 @@ class Estimator:
         self.report = Progress("Weighing the links")
         self.notes = list(prepared.notes)
         if settings.periods == "auto":
-            reach = (
-                f"links reach back {periods - 1} row{'s' * (periods > 2)}" if periods > 1 else "the past tells nothing"
-            )
-            self.notes.append(f"Chose {periods} period{'s' * (periods > 1)}: {reach}.")
+            reach = f"links go up to lag {periods - 1}" if periods > 1 else "earlier rows add too little"
+            self.notes.append(f"Chose {counted(periods, 'period')}: {reach}.")
         structure = self._structure(periods, prepared.settings.plain)
         self.layout = layout = layout_of(len(self.channels), periods, structure)
 
@@ -63,11 +62,11 @@ class Estimator:
         return "toeplitz" if tied else "conditional"
 
     def _with_invertible_past(self, moments: Moments) -> Moments:
-        """Too few rows make the past block singular. A slight penalty on its diagonal leaves the links all but alone."""
-        if not moments.past.size or np.linalg.eigvalsh(moments.past)[0] > 1e-6:
+        """Too few rows make the past block singular. A slight penalty on its diagonal barely moves the links."""
+        if not moments.past.size or np.linalg.eigvalsh(moments.past)[0] > 1e-8:
             return moments
         in_past = np.arange(len(moments.matrix)) < len(moments.past)
-        return replace(moments, matrix=moments.matrix + np.diag(0.01 * in_past))
+        return replace(moments, matrix=moments.matrix + np.diag(1e-4 * in_past))
 
     def _adaptive_weights(self) -> Floats:
         """1/|pilot|, from a lightly penalised fit: strong links are barely shrunk, so no others stand in for them."""
@@ -101,13 +100,16 @@ class Estimator:
         )
 
     def _penalties(self) -> Floats:
-        """From just above the λ1 at which the first link enters, down to where noise does."""
-        links = ~self.layout.diagonal & (self.shares > 0)
-        empty = self._solve(Problem(self.moments, self._where(~links, 0.0), self.smoothing), None).point
+        """From above the λ1 at which the first edge enters, down to where noise does."""
+        free = self.layout.diagonal if self.plain else self.layout.own
+        links = ~free & (self.shares > 0)
+        empty = self._solve(Problem(self.moments, self._where(free, 0.0), self.smoothing), None).point
         lowest = 0.1 / np.sqrt(self.windows) if self.plain else 1 / self.windows
-        highest = np.max(np.abs(empty.gradient[links]) / self.weights[links], initial=10 * lowest)
+        highest = 1.1 * np.max(np.abs(empty.gradient[links]) / self.weights[links], initial=10 * lowest)
+        while self.fit(highest).values[links].any():  # a shrunken own past can let an edge in early
+            highest *= 1.5
         # Three digits, so that the value shown is the value used.
-        return np.array([float(f"{value:.3g}") for value in np.geomspace(1.01 * highest, lowest, PATH_LENGTH)])
+        return np.array([float(f"{value:.3g}") for value in np.geomspace(highest, lowest, PATH_LENGTH)])
 
     def _score(self, refit: Point) -> float:
         """Extended BIC: N·loss + log N a link + 2γ log C(possible, chosen), of the links between channels.
@@ -140,7 +142,7 @@ class Estimator:
                 self.progress(self.report)
                 fit = self.fit(float(lambda1), fits[-1].values if fits else None)
                 support = fit.values != 0
-                if self._crowded(support):
+                if fits and self._crowded(support):
                     break
                 if (key := support.tobytes()) not in known:
                     refit = self._solve(Problem(self.moments, self._where(support, 0.0)), fit.values)

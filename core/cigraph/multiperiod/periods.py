@@ -33,7 +33,7 @@ def choose_periods(prepared: Prepared) -> int:
 
 
 def _innovation_log_dets(matrix: Floats, n: int) -> Floats:
-    """log det of the forecast error's covariance for every order, from one factor of [newest past … oldest, present]."""
+    """log det of the forecast error's covariance at every order, from one factor of [x(t−1), …, x(t−p), x(t)]."""
     order = np.roll(np.arange(len(matrix))[::-1], -n)
     last_rows = np.linalg.cholesky(matrix[np.ix_(order, order)] + 1e-9 * np.eye(len(matrix)))[-n:]
     unexplained = [last_rows[:, start:] for start in range(0, len(matrix), n)]

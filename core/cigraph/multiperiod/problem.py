@@ -47,8 +47,8 @@ class Moments:
         return self.matrix[:size, :size].copy()
 
     @cached_property
-    def past_inverse(self) -> Floats:
-        return np.linalg.inv(self.past)
+    def damped_past_inverse(self) -> Floats:
+        return np.linalg.inv(self.past + 0.01 * np.diag(self.past.diagonal()))
 
     @cached_property
     def past_log_det(self) -> float:
@@ -107,13 +107,20 @@ class Point:
         """−B K⁻¹, the coefficients that predict the present from the past."""
         return -self.columns[: -len(self.factor)] @ self.innovation
 
-    @cached_property
+    @property
     def precision(self) -> Floats:
-        moments = self.problem.moments
-        if not (past := len(moments.past)):
+        return self._completed(np.linalg.inv(self.problem.moments.past))
+
+    @cached_property
+    def preconditioner(self) -> Floats:
+        """X, less the huge values of a nearly singular past, which would stall conjugate gradients."""
+        return self._completed(self.problem.moments.damped_past_inverse)
+
+    def _completed(self, past_inverse: Floats) -> Floats:
+        if not past_inverse.size:
             return self.columns
-        links = self.columns[:past]
-        corner = moments.past_inverse - self.forecast @ links.T
+        links = self.columns[: len(past_inverse)]
+        corner = past_inverse - self.forecast @ links.T
         return np.block([[(corner + corner.T) / 2, links], [self.columns.T]])
 
     @cached_property

@@ -10,6 +10,7 @@ import pandas as pd
 from cigraph.multiperiod.layout import Structure
 from cigraph.multiperiod.problem import Moments, Problem
 from cigraph.numerics import Floats
+from cigraph.preparation.record import counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,7 +31,7 @@ class MultiperiodFit:
 
     @property
     def structure(self) -> Structure:
-        return "conditional" if self.moments.layout.first_period else "toeplitz"
+        return self.moments.layout.structure
 
     @property
     def objective(self) -> float:
@@ -80,6 +81,13 @@ class MultiperiodFit:
             graph.add_edge(self.channels[a], self.channels[b], strength=float(sizes[a, b]))
         return graph
 
+    @property
+    def summary(self) -> str:
+        penalty = "given by cell" if np.ndim(self.lambda1) else f"= {self.lambda1:g}"
+        periods = counted(self.periods, "period") + f", {self.structure}" * (self.periods > 1)
+        edges = counted(self.graph.number_of_edges(), "edge")
+        return f"{edges} among {counted(len(self.channels), 'channel')} ({periods}, λ1 {penalty})."
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "channels": list(self.channels),
@@ -95,12 +103,7 @@ class MultiperiodFit:
         }
 
     def __repr__(self) -> str:
-        penalty = "weights" if np.ndim(self.lambda1) else f"{self.lambda1:.3g}"
-        title = (
-            f"MultiperiodFit({self.structure}, periods={self.periods}, lambda1={penalty}): "
-            f"{self.graph.number_of_edges()} edges among {len(self.channels)} channels"
-        )
-        return f"{title}\n{self.links}"
+        return f"{self.summary}\n{self.links}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,6 +9,7 @@ import pandas as pd
 from cigraph.errors import DataError, short_list
 from cigraph.multiperiod.portfolio import METHODS, weights_by_method
 from cigraph.numerics import Floats, Integers
+from cigraph.preparation.record import moment
 from cigraph.progress import Progress, ProgressCallback
 from cigraph.settings.portfolio import PortfolioSettings
 
@@ -45,6 +46,14 @@ class Portfolio:
         turnover = np.abs(np.diff(series, axis=0)).sum(axis=1).mean(axis=0)
         return pd.DataFrame({"volatility": self.volatility(), "turnover": turnover}).rename_axis("method")
 
+    @property
+    def summary(self) -> str:
+        volatility = self.table["volatility"]
+        ours, rival = volatility[METHODS[0]], volatility.iloc[1:].idxmin()
+        ratio = ours / volatility[rival] if volatility[rival] else 1
+        verdict = f"{abs(ratio - 1):.1%} {'less' if ratio < 1 else 'more'} volatile"
+        return f"On {len(self.returns):,} unseen rows, this method was {verdict} than the best of the others ({rival})."
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "channels": list(self.weights.index),
@@ -58,7 +67,7 @@ class Portfolio:
         }
 
     def __repr__(self) -> str:
-        return f"Portfolio of {len(self.weights)} assets, tested on {len(self.returns):,} rows\n{self.table}"
+        return f"{self.summary}\n{self.table}"
 
 
 def as_returns(table: pd.DataFrame, settings: PortfolioSettings, training: int, notes: list[str]) -> pd.DataFrame:
@@ -99,7 +108,8 @@ def walk_forward(
         held, window = _prepared_window(values[start - training : start])
         if len(held) < 2:
             raise DataError(
-                f"Fewer than two assets have moving quotes through the {training} rows up to {returns.index[start - 1]}. "
+                f"Fewer than two assets have quotes that move in the {training} rows up to "
+                f"{moment(returns.index[start - 1])}. "
                 "Choose a start and an end between which the assets were traded."
             )
         weights = np.zeros((len(METHODS), values.shape[1]))
@@ -122,7 +132,7 @@ def walk_forward(
     index = returns.index
     years = None if index.dtype.kind not in "mM" else (index[-1] - index[0]) / pd.Timedelta(days=365.25)
     return Portfolio(
-        all_weights=tables[-1],
+        all_weights=tables[-1].rename_axis("asset"),
         lambda1=lambda1,
         past_weights=pd.concat(tables[:-1], keys=index[starts[:-1]]),
         returns=pd.DataFrame(np.concatenate(earned), index[training:], METHODS),

@@ -1,0 +1,42 @@
+"""The portfolio's weights and its test."""
+
+import plotly.graph_objects as go
+
+from cigraph.figures.style import BLUE, GREEN, GREY, NEGATIVE, ORANGE, POSITIVE, literal, new_figure
+from cigraph.multiperiod.walk_forward import Portfolio
+
+MOST_BARS = 40
+LOOKS = ((BLUE, "solid"), (GREY, "solid"), (ORANGE, "dot"), (GREEN, "dash"))  # in the order of the methods
+
+
+def weights_figure(portfolio: Portfolio, height: int = 440) -> go.Figure:
+    weights = portfolio.weights
+    weights = weights[weights.abs().nlargest(MOST_BARS).index].sort_values()
+    places = list(range(len(weights)))
+    names = {"tickvals": places, "ticktext": [literal(name, 18) for name in weights.index], "showgrid": False}
+    figure = new_figure(
+        height,
+        xaxis={"tickformat": ".0%", "showgrid": True},
+        yaxis=names | {"tickfont": {"size": 12 if len(places) <= 20 else 10}},
+    )
+    return figure.add_bar(
+        x=weights.to_numpy(),
+        y=places,
+        orientation="h",
+        marker_color=[POSITIVE if weight >= 0 else NEGATIVE for weight in weights],
+        hovertext=[f"{literal(name)}: {weight:.2%}" for name, weight in weights.items()],
+        hoverinfo="text",
+    )
+
+
+def volatility_figure(portfolio: Portfolio, height: int = 270) -> go.Figure:
+    """Each method's volatility over a moving tenth of the test."""
+    span = max(len(portfolio.returns) // 10, 5)
+    moving = portfolio.volatility(span).dropna()
+    moving = moving.iloc[:: len(moving) // 1000 + 1]
+    axis = {"type": "log", "title": f"volatility over {span} rows", "dtick": "D2", "tickformat": "~g"}
+    figure = new_figure(height, yaxis=axis, hovermode="x unified")
+    for (method, values), (colour, dash) in zip(moving.items(), LOOKS, strict=True):
+        line = {"color": colour, "dash": dash, "width": 2}
+        figure.add_scatter(x=moving.index, y=values, name=method, mode="lines", line=line, hovertemplate="%{y:.3g}")
+    return figure

@@ -1,0 +1,26 @@
+"""Where the two papers meet: the penalty path's graphs, scored as constrained autoregressions."""
+
+import numpy as np
+import pandas as pd
+
+from cigraph.autoregressive.fitting.fit import fit_fully
+from cigraph.autoregressive.fitting.work import Work
+from cigraph.autoregressive.model import Model
+from cigraph.multiperiod.results import PenaltyPath
+from cigraph.progress import Progress, ProgressCallback
+
+
+def refit_graphs(path: PenaltyPath, best: Model, progress: ProgressCallback) -> pd.DataFrame:
+    study, rows = best.study, []
+    work = Work(lambda: progress(Progress("Refitting the graphs", len(rows) / len(path.fits))))
+    start = study.dual(best.lag, work).origin()
+    scores: dict[bytes, float] = {}
+    for fit in path.fits:
+        graph = fit.graph
+        absent = np.array([not graph.has_edge(*pair) for pair in study.pairs]) & study.shown
+        if absent.tobytes() not in scores:
+            scores[absent.tobytes()] = study.model(fit_fully(start, absent)).score
+        score, present = scores[absent.tobytes()], ~absent & study.shown
+        added, dropped = (present & best.absent_flags).sum(), (absent & ~best.absent_flags).sum()
+        rows.append((fit.lambda1, present.sum(), added, dropped, score, score - best.score))
+    return pd.DataFrame(rows, columns=["lambda1", "edges", "added", "dropped", "score", "delta"])

@@ -1,0 +1,106 @@
+"""The penalised estimator: turn the penalty, and watch links come and go."""
+
+from typing import Any
+
+import streamlit as st
+
+from cigraph.api.multiperiod import penalty_path, refit_path
+from cigraph.dashboard.choices import remembered, show_value
+from cigraph.dashboard.context import current, rank_settings
+from cigraph.dashboard.running import run_job, stop_job
+from cigraph.dashboard.widgets import as_markdown, bullets, show_figure
+from cigraph.figures.multiperiod import MOST_LABELS, MOST_LINKS, blocks_figure, links_figure, path_figure
+from cigraph.figures.placement import ring_layout
+from cigraph.reporting.exports import to_csv
+from cigraph.settings.multiperiod import MultiperiodSettings
+
+HELP = {name: field.metadata["help"] for name, field in MultiperiodSettings.__dataclass_fields__.items()}
+
+context = current()
+prepared = context.prepared()
+options: dict[str, Any] = {"persist_state": "session"}
+
+periods_column, lambda1_column, lambda2_column, structure_column = st.columns([2, 4, 2, 2], gap="medium")
+settings = MultiperiodSettings(
+    periods=periods_column.select_slider(
+        "Periods", ["auto", *range(1, 13)], key="periods", help=HELP["periods"], **options
+    ),
+    lambda2=lambda2_column.select_slider(
+        "λ2", [0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1], key="lambda2", help=HELP["lambda2"], **options
+    ),
+    structure=structure_column.selectbox(
+        "Structure", ["auto", "conditional", "toeplitz"], key="structure", help=HELP["structure"], **options
+    ),
+)
+key = context.key, settings
+outcome = run_job("penalty_path", key, lambda progress: penalty_path(prepared, progress=progress, **settings.changed()))
+path = outcome.or_stop()
+
+# A choice of λ1 belongs to one path; on another, the slider starts at the best again.
+picks = remembered().setdefault("penalty_picks", {})
+shown = min(picks.get(key, path.best_index), len(path.fits) - 1)
+penalties = [fit.lambda1 for fit in path.fits]
+if not outcome.running and len(penalties) > 1:
+    show_value(
+        lambda1_column.select_slider,
+        "Penalty λ1",
+        "lambda1",
+        penalties[shown],
+        lambda value: picks.update({key: penalties.index(value)} if value in penalties else {}),
+        options=penalties[::-1],
+        format_func=lambda value: f"{value:g}" + " (best)" * (value == path.best.lambda1),
+        help=HELP["lambda1"],
+    )
+fit = path.fits[shown]
+links, positions = fit.links, ring_layout(path.best.graph)
+between = links.query("source != target")
+
+
+def pick(point: list[int]) -> None:
+    picks[key] = point[0]
+
+
+graph_column, path_column = st.columns([5, 3], gap="medium")
+with graph_column:
+    show_figure(links_figure(fit, positions), "links")
+with path_column:
+    st.markdown(f"**{as_markdown(fit.summary)}**")
+    if settings.lambda2 and (fit.periods < 3 or fit.structure != "toeplitz"):
+        st.warning("λ2 has no effect here: it needs the Toeplitz structure and at least 3 periods.")
+    table = path.table.assign(delta=lambda table: table["score"] - table["score"].min())
+    show_figure(path_figure(table, shown, "extended BIC above the best"), "penalty_path", on_click=pick)
+    st.caption(
+        "Lower is better; click a point to draw it. In the graph, a line is a link at the same time. An arrow runs "
+        "from an earlier value to a later one, and its label is the lag in rows."
+        + f" The {MOST_LABELS} strongest arrows have labels." * bool((between["lag"] > 0).sum() > 2 * MOST_LABELS)
+        + f" The {MOST_LINKS} strongest links are drawn." * (len(between) > MOST_LINKS)
+    )
+
+st.subheader("Lag by lag", anchor=False)
+st.caption("Each cell links the row's channel, that many rows earlier, to the column's. Empty cells are exactly zero.")
+show_figure(blocks_figure(fit, list(positions)), "blocks")
+
+st.subheader("Beside the best ranked graph", anchor=False)
+if st.toggle("Refit each graph without a penalty, and score it as the Graph page does", key="refit", **options):
+    ranked = context.ranking(prepared)
+    if outcome.final and ranked.value is not None and not ranked.running:
+        ranking = ranked.value
+        refit_key = key, rank_settings(prepared), ranking.best.score
+        refits = run_job("refit", refit_key, lambda progress: refit_path(path, ranking, progress=progress)).value
+        if refits is not None:
+            row, name = refits.iloc[shown], ranking.settings.criterion.upper()
+            st.markdown(
+                f"At lag {ranking.best.lag}, the graph drawn above has a {name} **{abs(row.delta):,.1f} "
+                f"{'better' if row.delta < -0.05 else 'worse'}** than the best ranked graph. "
+                f"It adds {row.added:.0f} of its own edges and drops {row.dropped:.0f} of that graph's "
+                f"{len(ranking.best.edges)}. {as_markdown(ranking.status)}"
+            )
+            show_figure(path_figure(refits, shown, f"{name} above the best ranked"), "refits", on_click=pick)
+else:
+    stop_job("refit")
+
+with st.expander(f"All {len(links):,} links"):
+    st.dataframe(links, hide_index=True, column_config={"strength": st.column_config.NumberColumn(format="%.3f")})
+    st.download_button("Download as CSV", lambda: to_csv(links), "links.csv", "text/csv", on_click="ignore")
+with st.expander("What was done"):
+    bullets(path.notes)
