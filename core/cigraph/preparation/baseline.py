@@ -137,10 +137,11 @@ def _earned(candidates: list[_Group], innovations: Floats, room: float) -> list[
     power = np.abs(fft.rfft(innovations, axis=0)) ** 2 / rows
     merits = []
     for group in candidates:
-        noise = noise_levels(power, np.rint(group.frequencies * rows).astype(int), max(15, rows // 300))
+        bins = np.rint(group.frequencies * rows).astype(int)
+        noise = np.maximum(noise_levels(power, bins, 15), noise_levels(power, bins, min(60, max(15, rows // 8))))
         noise = np.tile(noise, (group.size // len(noise), 1))
         scores = ((group.terms().T @ innovations) ** 2 / (rows * noise)).sum(axis=0)
-        merits.append(scores.max() / (2 * group.size + 1.5 * np.log(rows * count)))
+        merits.append(scores.max() / (2 * group.size + 2.2 * np.log(rows * count)))
     earned = []
     for place in np.argsort(merits)[::-1]:
         if merits[place] > 1 and candidates[place].size <= room:

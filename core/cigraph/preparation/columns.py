@@ -5,6 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cigraph.numerics import Flags, Floats, Integers
 
+FEWEST_LEVELS = 12  # distinct values; with fewer, a channel is a switch or a grade
+
 
 def runs_of(flags: Flags) -> tuple[Integers, Integers]:
     """Where each run of True starts, and where it has stopped."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cigraph.numerics import Flags, Floats
-from cigraph.preparation.columns import despiked, runs_of
+from cigraph.preparation.columns import FEWEST_LEVELS, despiked, runs_of
 from cigraph.preparation.record import Record, counted, moment, percent
 
 _SHORTEST_STUCK = 12  # readings
@@ -65,7 +65,7 @@ def _stuck(readings: Floats) -> Flags:
 def _pile_at_minimum(readings: Floats) -> tuple[Flags, float | None]:
     """The readings heaped on the lowest value, and the limit they stand for; None if it is a code for 'no reading'."""
     levels, counts = np.unique(readings, return_counts=True)
-    if len(levels) < 12 or levels[0] == 0:  # zero rain or sunshine is a reading
+    if len(levels) < FEWEST_LEVELS or levels[0] == 0:  # zero rain or sunshine is a reading
         return np.zeros(len(readings), bool), None
     if not max(5, 0.01 * len(readings), 2 * counts[1:6].max()) <= counts[0] <= 0.7 * len(readings):
         return np.zeros(len(readings), bool), None
@@ -84,7 +84,7 @@ def level_steps(levels: pd.DataFrame, record: Record) -> pd.DataFrame:
     for channel, (name, column) in enumerate(levels.items()):
         rows = np.flatnonzero(column.notna())
         width = max(12, len(rows) // 30)
-        for _ in range(_MOST_STEPS if len(rows) >= 8 * width else 0):
+        for _ in range(_MOST_STEPS if len(rows) >= 8 * width and column.nunique() >= FEWEST_LEVELS else 0):
             if (step := _clearest_step(column.to_numpy()[rows] - offsets[rows, channel], width)) is None:
                 break
             offsets[rows[step[0]] :, channel] += step[1]

@@ -89,7 +89,10 @@ def to_grid(table: pd.DataFrame, settings: PreparationSettings, record: Record) 
 def _numbered_grid(table: pd.DataFrame, resample: str | None) -> Grid:
     if resample is not None and not (resample.isdecimal() and 0 < int(resample) <= len(table)):
         raise DataError(f"Without times, resample must be a number of rows, up to {len(table):,}; not '{resample}'.")
-    first, spacing = table.index[0], int(np.gcd.reduce(np.diff(table.index))) * int(resample or 1)
+    first, spacing = table.index[0], int(np.gcd.reduce(np.diff(table.index)))
+    if np.mean(np.diff(table.index) == spacing) < 0.3:  # labels, not row numbers
+        return _numbered_grid(table.reset_index(drop=True), resample)
+    spacing *= int(resample or 1)
     means = table.groupby((table.index - first) // spacing).mean().dropna(how="all")
     positions, segments = _filled_positions(means.index.to_numpy())
     return Grid(means.reindex(positions).set_axis(first + positions * spacing), positions, segments, None, False)

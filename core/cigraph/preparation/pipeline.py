@@ -15,10 +15,10 @@ from cigraph.preparation.grid import Grid, to_grid
 from cigraph.preparation.periods import other_cycles
 from cigraph.preparation.prepared import LOW_WEIGHT, Prepared
 from cigraph.preparation.record import Record, counted, percent
-from cigraph.preparation.redundancy import determined_channels
+from cigraph.preparation.redundancy import clockwork_channels, determined_channels, predictable_channels
 from cigraph.preparation.screening import FEWEST_ROWS, screened, without, without_directions
 from cigraph.preparation.table import tidy
-from cigraph.preparation.transforms import CHANGES, choose_transforms, transformed, wandering_channels
+from cigraph.preparation.transforms import CHANGES, Transforms, wandering_channels
 from cigraph.progress import Progress, ProgressCallback
 from cigraph.settings.preparation import PreparationSettings
 
@@ -46,9 +46,9 @@ class Preparation:
             wandering = wandering_channels(
                 levels - level_steps(levels, Record()), irregular, "daily" in self.grid.calendar_cycles()
             )
-        kinds = choose_transforms(table, wandering, self.settings, self.record)
-        if set(kinds.values()) != {"none"}:
-            table = screened(transformed(table, kinds, self.grid.segments), self.settings, self.record)
+        transforms = Transforms.choose(table, wandering, self.settings, self.record)
+        if set(transforms.kinds.values()) != {"none"}:
+            table = screened(transforms.apply(table, self.grid.segments), self.settings, self.record)
             table, baseline = self._independent(table)
 
         if self.settings.applies("remove_steps"):
@@ -57,7 +57,7 @@ class Preparation:
                 baseline = self._baseline(table - offsets)
                 baseline = replace(baseline, trend=baseline.trend + offsets)
         self._note_baseline(baseline)
-        return self._completed(table, kinds, faults, baseline)
+        return self._completed(table, transforms, faults, baseline)
 
     def _gridded(self, series: Any) -> Grid:
         table = screened(tidy(series, self.settings, self.record), self.settings, self.record, gridded=False)
@@ -80,10 +80,13 @@ class Preparation:
     def _independent(self, table: pd.DataFrame) -> tuple[pd.DataFrame, Baseline]:
         baseline = self._baseline(table)
         self.progress(Progress("Looking for redundant channels"))
-        irregular = (table - baseline.trend - baseline.cycles).to_numpy()
-        thorough = self.settings.applies("screen_channels")
-        reasons = determined_channels(table, irregular if thorough else None, self.settings.keep)
-        return without(table, reasons, self.settings, self.record), baseline
+        irregular = table - baseline.trend - baseline.cycles
+        thorough, keep = self.settings.applies("screen_channels"), self.settings.keep
+        if thorough:
+            table = without(table, clockwork_channels(table, irregular, keep), self.settings, self.record)
+        reasons = determined_channels(table, irregular[table.columns].to_numpy() if thorough else None, keep)
+        table = without(table, reasons, self.settings, self.record)
+        return without(table, predictable_channels(table), self.settings, self.record), baseline
 
     def _note_baseline(self, baseline: Baseline) -> None:
         if used := [name for name in self.cycles if name in baseline.used]:
@@ -91,7 +94,7 @@ class Preparation:
         if DRIFT in baseline.used:
             self.record.notes.append("Removed slow drift, such as a trend or the change of the seasons.")
 
-    def _completed(self, table: pd.DataFrame, kinds: dict[str, str], faults: Faults, baseline: Baseline) -> Prepared:
+    def _completed(self, table: pd.DataFrame, transforms: Transforms, faults: Faults, baseline: Baseline) -> Prepared:
         """Fill the gaps, weigh the windows and standardise."""
         rows = self._rows_to_use(table)
         grid, names = self.grid.rows(rows), table.columns
@@ -102,8 +105,8 @@ class Preparation:
         readings, trend, cycles = part(table), part(baseline.trend), part(baseline.cycles)
         observed = np.isfinite(readings)
         # A limit says something about a level or its logarithm, but little about a change.
-        side = part(faults.side) * [kinds[name] not in CHANGES for name in names]
-        limits = part(transformed(faults.limits[names], kinds, self.grid.segments))
+        side = part(faults.side) * [transforms.kinds[name] not in CHANGES for name in names]
+        limits = part(transforms.apply(faults.limits[names], self.grid.segments))
         weighed = ~is_intermittent(readings) & self.settings.applies("downweight_spikes")
         residuals = np.where(side, limits, readings) - trend - cycles
         done = complete(residuals, observed, side, grid.segments, weighed, self.progress)
@@ -125,7 +128,7 @@ class Preparation:
             segments=grid.segments,
             draws=done.draws / scales,
             business_days=grid.business_days,
-            transforms=tuple(kinds[name] for name in names),
+            transforms=tuple(transforms.kinds[name] for name in names),
             raw=part(self.grid.table),
             faulty=part(faults.faulty),
             transformed=readings,
@@ -149,7 +152,8 @@ class Preparation:
         if self.grid.business_days:
             return 5
         found = [length for name, length in self.cycles.items() if name in baseline.used]
-        return next(map(round, [*self.grid.calendar_cycles().values(), *found]), None)
+        lengths = [*self.grid.calendar_cycles().values(), *found]
+        return next((round(length) for length in lengths if length <= len(self.grid.table)), None)
 
     def _note_gaps(self, observed: pd.DataFrame, grid: Grid, weights: np.ndarray) -> None:
         notes, seen = self.record.notes, observed.to_numpy(float)

@@ -7,7 +7,8 @@ import pandas as pd
 
 from cigraph.errors import short_list
 from cigraph.numerics import Floats, Integers
-from cigraph.preparation.columns import spread, spreads, without_extremes
+from cigraph.preparation.columns import FEWEST_LEVELS, spread, spreads, without_extremes
+from cigraph.preparation.moments import windows_of
 
 _SAMPLE_ROWS = 3000
 _MOST_PARTNERS = 30
@@ -34,13 +35,13 @@ def determined_channels(table: pd.DataFrame, irregular: Floats | None, keep: tup
     found = {channel: relation for channel in range(len(names)) if (relation := finder.relation(channel))}
     counts = table.count().to_numpy()
 
-    def first_to_go(channel: int) -> tuple[bool, bool, int, int, int, str]:
+    def first_to_go(channel: int) -> tuple[bool, bool, int, int, int]:
         is_sum = len(found[channel].partners) == 1 or (found[channel].slopes > 0).all()
         name = names[channel]
-        return name in keep, not is_sum, counts[channel], finder.levels[channel], -len(name), name
+        return name in keep, not is_sum, counts[channel], finder.levels[channel], -len(name)
 
     reasons = {}
-    for channel in sorted(found, key=first_to_go):
+    for channel in sorted(sorted(found, key=names.__getitem__, reverse=True), key=first_to_go):
         if any(names[member] in keep for member in (channel, *found[channel].partners)):
             finder.noise[channel] = 0  # only an exact relation, which no model can fit, overrules the user
         if relation := finder.relation(channel):
@@ -48,6 +49,32 @@ def determined_channels(table: pd.DataFrame, irregular: Floats | None, keep: tup
             partners = short_list(sorted(names[partner] for partner in relation.partners))
             form = "a curve of" if relation.curved else "a copy or a multiple of"
             reasons[names[channel]] = f"{form if len(relation.partners) == 1 else 'determined by'} {partners}"
+    return reasons
+
+
+def clockwork_channels(table: pd.DataFrame, irregular: pd.DataFrame, keep: tuple[str, ...]) -> dict[str, str]:
+    """Channels of which nothing is left without their cycles and trend."""
+    empty = spreads(irregular.to_numpy()) < 1e-5 * spreads((table - table.median()).to_numpy())
+    return {name: "follows the clock exactly" for name in table.columns[empty] if name not in keep}
+
+
+def predictable_channels(table: pd.DataFrame) -> dict[str, str]:
+    """Channels that earlier rows determine exactly, which no model can fit."""
+    values, reasons = table.to_numpy(), {}
+    usable = list(np.flatnonzero(table.nunique() >= FEWEST_LEVELS))
+    usable.sort(key=lambda channel: (len(table.columns[channel]), table.columns[channel]))
+    while usable and (lag := min(8, 300 // len(usable), len(values) // (6 * len(usable)) - 1)) >= 1:
+        windows = windows_of(values[:, usable], lag, np.arange(lag, min(len(values), _SAMPLE_ROWS)))
+        windows = windows[np.isfinite(windows).all(axis=1)]
+        changes = np.diff(windows, axis=0)  # or a steep trend would make everything look predictable
+        if len(changes) < 3 * changes.shape[1] or not np.ptp(changes, axis=0).all():
+            break
+        correlation = np.corrcoef(changes.T)
+        left = 1 / np.linalg.inv(correlation + 1e-14 * np.eye(len(correlation))).diagonal()[-len(usable) :]
+        if left.min() > _EXACT:
+            break
+        name = table.columns[usable.pop(np.flatnonzero(left <= _EXACT)[-1])]
+        reasons[name] = "earlier rows determine it, as with a delayed copy, a moving average or a formula"
     return reasons
 
 
@@ -63,7 +90,7 @@ class _Finder:
         self.noise = spreads(changes) ** 2 / 2
         gaps = [np.diff(np.unique(column[np.isfinite(column)])) for column in self.values.T]
         self.levels = [len(gap) for gap in gaps]
-        self.rounding = np.array([np.quantile(gap, 0.25) ** 2 / 12 if len(gap) >= 10 else 0 for gap in gaps])
+        self.rounding = np.array([np.quantile(gap, 0.25) ** 2 / 12 if len(gap) >= FEWEST_LEVELS else 0 for gap in gaps])
         # Partial correlations, however rough with gaps, say which partners to try first.
         rough = np.nan_to_num(without_extremes(centred)[sample] / scales)
         precision = np.linalg.inv(np.cov(rough.T) + (1e-3 + 0.1 * count / len(sample)) * np.eye(count))

@@ -1,5 +1,8 @@
 """Logs and changes, and the choice between them for channels that never settle."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 import pandas as pd
 
@@ -13,31 +16,43 @@ CHANGES = ("difference", "log_return")
 _WORDS = {"log": "the logarithm", "difference": "the changes from row to row", "log_return": "the log returns"}
 
 
-def choose_transforms(
-    table: pd.DataFrame, wandering: list[str], settings: PreparationSettings, record: Record
-) -> dict[str, str]:
-    asked = {name: dict(settings.transforms).get(name, settings.transform) for name in table.columns}
-    automatic = _kinds_of_change({name: table[name].dropna().to_numpy() for name in wandering if asked[name] == "auto"})
-    for kind, words in _WORDS.items():
-        record.note_each(f"Took {words} of {{}}.", [name for name in asked if asked[name] == kind])
-        record.note_each(
-            f"Took {words} of {{}}, whose level never settles.", [name for name in automatic if automatic[name] == kind]
+@dataclass(frozen=True)
+class Transforms:
+    kinds: dict[str, str]
+    shifts: dict[str, float]  # added before taking the logarithm
+
+    @classmethod
+    def choose(cls, table: pd.DataFrame, wandering: list[str], settings: PreparationSettings, record: Record) -> Self:
+        asked = {name: dict(settings.transforms).get(name, settings.transform) for name in table.columns}
+        chosen = _kinds_of_change(
+            {name: table[name].dropna().to_numpy() for name in wandering if asked[name] == "auto"}
         )
-    return {name: "none" if kind == "auto" else kind for name, kind in (asked | automatic).items()}
-
-
-def transformed(table: pd.DataFrame, kinds: dict[str, str], segments: Integers) -> pd.DataFrame:
-    columns = {}
-    for name, column in table.items():
-        if kinds[name].startswith("log"):
-            if (column <= 0).any():
+        for kind, words in _WORDS.items():
+            record.note_each(f"Took {words} of {{}}.", [name for name in asked if asked[name] == kind])
+            names = [name for name in chosen if chosen[name] == kind]
+            record.note_each(f"Took {words} of {{}}, whose level never settles.", names)
+        shifts = {}
+        for name, column in table.loc[:, table.min() <= 0].items():
+            if asked[name] == "log_return":
                 raise DataError(
-                    f"{name} is {column.min():g} at {moment(column.idxmin())}, and only positive values have a "
-                    "logarithm. Choose the transform difference or none for it."
+                    f"{name} is {column.min():g} at {moment(column.idxmin())}, and only positive values have log "
+                    "returns. Choose the transform difference or none for it."
                 )
-            column = np.log(column)
-        columns[name] = column.diff().where(np.diff(segments, prepend=-1) == 0) if kinds[name] in CHANGES else column
-    return pd.DataFrame(columns)
+            if asked[name] == "log":
+                shifts[name] = 0.1 * (column.mean() - column.min()) - column.min()
+        record.note_each(
+            "Before the logarithm, added a little to channels that reach zero: {}.",
+            [f"{name} ({shift:+.3g})" for name, shift in shifts.items()],
+        )
+        return cls({name: "none" if kind == "auto" else kind for name, kind in (asked | chosen).items()}, shifts)
+
+    def apply(self, table: pd.DataFrame, segments: Integers) -> pd.DataFrame:
+        columns, joined = {}, np.diff(segments, prepend=-1) == 0
+        for name, column in table.items():
+            if self.kinds[name].startswith("log"):
+                column = np.log(column + self.shifts.get(name, 0))
+            columns[name] = column.diff().where(joined) if self.kinds[name] in CHANGES else column
+        return pd.DataFrame(columns)
 
 
 def wandering_channels(table: pd.DataFrame, irregular: Floats, fast: bool) -> list[str]:
