@@ -13,7 +13,7 @@ from cigraph.autoregressive.model import Model
 from cigraph.autoregressive.ranking import Ranking, pair_list
 from cigraph.autoregressive.spectra import edge_strengths, inverse_spectrum, midpoint_frequencies, squared_coherence
 from cigraph.errors import Cancelled, DataError, unknown_name
-from cigraph.numerics import Floats, one_blas_thread
+from cigraph.numerics import Floats, Integers, one_blas_thread
 from cigraph.preparation.record import counted
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.stability import FEWEST_RESAMPLES, BootstrapSettings, ParallelSettings
@@ -41,16 +41,17 @@ class Bootstrap(Result):
         counts = Counter(choice.lag for choice in self.choices)
         return {lag: counts[lag] / len(self.choices) for lag in sorted(counts)}
 
-    def bands(self, first: str, second: str) -> pd.DataFrame:
+    def bands(self, first: str, second: str, frequencies: Floats | None = None) -> pd.DataFrame:
         """One pair's spectra under the best model, each with `…_low` and `…_high`: a 90% band at each frequency."""
-        prepared, frequencies = self.model.study.prepared, midpoint_frequencies(64)
+        prepared = self.model.study.prepared
+        frequencies = midpoint_frequencies(64) if frequencies is None else np.atleast_1d(frequencies)
         for name in {first, second} - set(prepared.channels):
             raise unknown_name("channel", name, self.model.channels)
         places = [prepared.channels.index(first), prepared.channels.index(second)]
 
         def curves(whitening: Floats, bias: float) -> Floats:
             inverse = inverse_spectrum(whitening, frequencies)
-            spectrum = np.linalg.solve(inverse, np.eye(len(whitening))[:, places])[:, places]
+            spectrum: np.ndarray = np.linalg.solve(inverse, np.eye(len(whitening))[:, places])[:, places]
             coherences = [squared_coherence(matrix)[:, 0, 1] for matrix in (inverse[:, places][:, :, places], spectrum)]
             power = spectrum.diagonal(axis1=1, axis2=2).real * prepared.scales[places] ** 2
             return np.vstack([_debiased(np.array(coherences), bias), power.T])
@@ -137,7 +138,7 @@ def _rival_lags(ranking: Ranking) -> tuple[int, ...]:
     return tuple(sorted({best.lag, *(lag for lag, score in ranking.lag_scores.items() if might_win(lag, score))}))
 
 
-def _optimism(blocks: Blocks, counts: Any, lag: int) -> float:
+def _optimism(blocks: Blocks, counts: Integers, lag: int) -> float:
     """How much better a resample fits its own complete model than the series' one, in score points a parameter.
 
     It is 1 for Gaussian noise and more for heavy tails. Unless it is charged, a resample counts the noise twice.

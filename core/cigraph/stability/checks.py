@@ -14,7 +14,7 @@ from cigraph.progress import Progress, ProgressCallback, silent
 from cigraph.settings.stability import CheckSettings
 from cigraph.stability.blocks import Blocks
 from cigraph.stability.choice import Chooser, Subject, dual_of, ranking_of
-from cigraph.stability.residuals import Whiteness, forecast_errors, transition_of, whiteness_of
+from cigraph.stability.residuals import Whiteness, forecast_errors, preferably_complete, transition_of, whiteness_of
 from cigraph.stability.result import Result, records
 
 LEVEL = 0.05
@@ -87,6 +87,7 @@ def _forecasts(model: Model, chooser: Chooser, holdout: float, progress: Progres
     training, testing = np.split(ends, [round(len(ends) * (1 - holdout))])
     if len(training) < n * (model.lag + 2) or len(testing) < 5:
         raise DataError("Too few rows to hold some out. Give a longer series, or choose fewer channels or a lower lag.")
+    testing = preferably_complete(prepared, max(model.lag, 1), testing)
     moments = Blocks.of(prepared, model.lag, [training]).pooled()
     last_value = np.hstack([-np.eye(n), np.eye(n)])
     forecasters = [chooser.choose(moments, progress).whitening, dual_of(moments).origin().coefficients, last_value]

@@ -31,7 +31,8 @@ def ranking_of(subject: Subject, progress: ProgressCallback, options: dict[str, 
         if options:
             raise DataError(f"The graphs are already ranked, so {short_list(options)} cannot apply. Pass the series.")
         return subject
-    ranking = rank_graphs(subject, progress=lambda report: progress(replace(report, best=None)), **{"top": 1} | options)
+    options = {"top": 1} | options
+    ranking = rank_graphs(subject, progress=lambda report: progress(replace(report, best=None)), **options)
     if ranking.cancelled:
         raise Cancelled
     return ranking

@@ -10,7 +10,7 @@ import pandas as pd
 from cigraph.api.preparation import Series
 from cigraph.autoregressive.ranking import pair_list
 from cigraph.autoregressive.spectra import edge_strengths
-from cigraph.errors import DataError
+from cigraph.errors import DataError, short_list
 from cigraph.numerics import Floats, one_blas_thread
 from cigraph.preparation.moments import LagMoments
 from cigraph.progress import ProgressCallback, silent
@@ -59,8 +59,14 @@ def compare_groups(
     settings = ComparisonSettings(groups=groups, split=split, level=level)
     if other is not None and settings.changed().keys() - {"level"}:
         raise DataError("Two series are compared as they are. Leave out the groups and the split, or the other series.")
+    notes = []
+    if isinstance(series, pd.DataFrame) and isinstance(other, pd.DataFrame):
+        lacking = [name for name in series.select_dtypes("number") if name not in other]
+        if lacking and series.shape[1] - len(lacking) > 1 and not options.get("channels"):
+            notes.append(f"Left out {short_list(map(str, lacking))}: not in the second series.")
+            series = series.drop(columns=lacking)
     ranking = ranking_of(series, progress, options)
-    study, notes = ranking.best.study, list(ranking.notes)
+    study, notes = ranking.best.study, [*ranking.notes, *notes]
     if other is None:
         one, two = groups_within(study.prepared, settings)
     else:

@@ -1,5 +1,6 @@
 """Which rows belong to each of two groups."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,12 @@ from cigraph.preparation.record import moment
 from cigraph.progress import ProgressCallback
 from cigraph.settings.stability import ComparisonSettings
 
-DAY_HOURS = range(7, 19)
+# The two names, and which times belong to the second.
+CALENDAR_GROUPS: dict[str, tuple[tuple[str, str], Callable[[pd.DatetimeIndex], Flags]]] = {
+    "season": (("October–March", "April–September"), lambda times: times.month.isin(range(4, 10))),
+    "daytime": (("day (07–19 h)", "night (19–07 h)"), lambda times: ~times.hour.isin(range(7, 19))),
+    "weekend": (("weekdays", "weekends"), lambda times: times.dayofweek >= 5),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +37,9 @@ def groups_within(prepared: Prepared, settings: ComparisonSettings) -> tuple[Gro
         names, second = (f"before {moment(index[row])}", f"from {moment(index[row])}"), np.arange(len(index)) >= row
     elif not isinstance(index, pd.DatetimeIndex):
         raise DataError(f"Groups by {settings.groups} need dates, and the series has none. Split it at a row instead.")
-    elif settings.groups == "season":
-        names, second = ("October–March", "April–September"), index.month.isin(range(4, 10))
-    elif settings.groups == "daytime":
-        names, second = ("day (07–19 h)", "night (19–07 h)"), ~index.hour.isin(DAY_HOURS)
     else:
-        names, second = ("weekdays", "weekends"), index.dayofweek >= 5
+        names, divide = CALENDAR_GROUPS[settings.groups]
+        second = divide(index)
     return Group(names[0], prepared, ~second), Group(names[1], prepared, second)
 
 

@@ -10,6 +10,7 @@ from cigraph.numerics import Floats, Integers
 from cigraph.preparation.prepared import Prepared
 
 EXTRA_LAGS = 10
+ENOUGH_WINDOWS = 500
 LONGEST_CYCLE = 100  # rows
 
 
@@ -30,7 +31,13 @@ class Whiteness:
 def transition_of(whitening: Floats) -> Floats:
     """[A_p … A_1], which forecasts a row from the p before it."""
     n = len(whitening)
-    return -np.linalg.solve(whitening[:, -n:], whitening[:, :-n])
+    return -np.linalg.inv(whitening[:, -n:]) @ whitening[:, :-n]
+
+
+def preferably_complete(prepared: Prepared, lag: int, ends: Integers) -> Integers:
+    """The windows without a filled-in value, which has seen the future, unless that leaves too few."""
+    complete = np.intersect1d(ends, prepared.window_ends(lag, prepared.observed.all(axis=1)))
+    return complete if len(complete) >= min(len(ends) / 2, ENOUGH_WINDOWS) else ends
 
 
 def forecast_errors(prepared: Prepared, whitening: Floats, ends: Integers) -> Floats:
@@ -46,7 +53,8 @@ def forecast_errors(prepared: Prepared, whitening: Floats, ends: Integers) -> Fl
 def whiteness_of(model: Model) -> Whiteness:
     """Q = N Σ_k ‖C_k‖² N/N_k, with C_k the covariance of the whitened errors k steps apart, from N_k pairs of rows."""
     prepared, n = model.study.prepared, len(model.whitening)
-    ends = prepared.window_ends(model.lag)
+    every = prepared.window_ends(model.lag)
+    ends = preferably_complete(prepared, model.lag, every)
     cycle = prepared.cycle_rows if (prepared.cycle_rows or 0) <= LONGEST_CYCLE else None
     lags = max(min(max(model.lag + EXTRA_LAGS, cycle or 0), len(ends) // 5), model.lag + 1)
     errors, used = np.zeros_like(prepared.values), np.zeros(len(prepared.values))
@@ -65,7 +73,8 @@ def whiteness_of(model: Model) -> Whiteness:
     robust = float((squares / np.maximum(lagged_sums(white**2), 1e-300)).sum())
     # An absent pair returns the 2p lagged coefficients that the complete graph would have spent on it.
     fitted = n * n * model.lag - 2 * model.lag * int(model.absent_flags.sum())
-    freedom = max(n * n * int(np.count_nonzero(counts)) - fitted, 1)
+    # Fitting has whitened these windows only so far as it was done on them.
+    freedom = max(round(n * n * np.count_nonzero(counts) - fitted * len(ends) / len(every)), 1)
     correlations = lagged_sums(errors / np.linalg.norm(errors, axis=0))
     place = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
     return Whiteness(

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from cigraph.autoregressive.model import Pair, Study
-from cigraph.numerics import Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +46,7 @@ def graph_of(channels: Sequence[str], edges: pd.DataFrame, strength: str = "stre
     return graph
 
 
-def upper(matrices: Floats) -> Floats:
+def upper(matrices: np.ndarray) -> np.ndarray:
     """The entry of each pair, from (…, n, n) to (…, pairs)."""
     return matrices[(..., *np.triu_indices(matrices.shape[-1], 1))]
 

@@ -127,12 +127,12 @@ def _switches(study: Study, lag: int, strengths: Floats, middles: Integers, prog
     prepared, filled = study.prepared, np.nan_to_num(strengths)
     ends, before = prepared.window_ends(lag), np.arange(1, len(middles))
 
-    def rises(values: Floats) -> Floats:
+    def rises(values: np.ndarray) -> Floats:
         totals = np.cumsum(values, axis=1)
         return (totals[:, -1:] - totals[:, :-1]) / before[::-1] - totals[:, :-1] / before
 
     steps = (rises(filled) ** 2 * before * before[::-1]).argmax(axis=1)
-    rise = rises(1.0 * (filled > 0))[np.arange(len(steps)), steps]
+    rise = rises(filled > 0)[np.arange(len(steps)), steps]
     candidates = study.shown & (np.abs(rise) >= CLEAR_SWITCH)
     found = []
     for step in np.unique(steps[candidates]):

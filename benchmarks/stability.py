@@ -1,0 +1,104 @@
+"""Whether shares, intervals and tests mean what they say on series with a known truth, and how long they take."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.measure import SAMPLES, Table, timed
+from cigraph import rank_graphs, read
+from cigraph.autoregressive.simulation import process_on, random_process
+from cigraph.stability.bootstrap import bootstrap_graph
+from cigraph.stability.checks import check_model
+from cigraph.stability.comparison import compare_groups
+from cigraph.stability.rolling import rolling_graphs
+
+YEAR = 8760
+
+
+def tables() -> Iterator[Table]:
+    yield from (bootstrap_calibration(), switches(), false_alarms(), speed())
+
+
+def messy(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Storms that all channels share, and 3% of the values lost. The graph stays the same."""
+    random = np.random.default_rng(seed)
+    weather = np.convolve(random.standard_normal(len(frame)), np.hanning(200), "same")
+    return frame.mul(np.exp(0.5 * weather / weather.std()), axis=0).mask(random.random(frame.shape) < 0.03)
+
+
+def ranked(seed: int, rows: int, is_messy: bool):
+    process = random_process(6, lag=2, seed=seed)
+    frame = process.sample(rows, seed)
+    return process.graph, rank_graphs(messy(frame, seed) if is_messy else frame, top=1, search="local")
+
+
+def bootstrap_calibration(trials: int = 20) -> Table:
+    rows = []
+    for name, is_messy in (("clean years", False), ("years with storms and gaps", True)):
+        found = []
+        for seed in range(trials):
+            graph, ranking = ranked(seed, YEAR, is_messy)
+            table = bootstrap_graph(ranking, seed=seed, jobs=1).table
+            pairs = zip(table["first"], table["second"], strict=True)
+            found.append(
+                table.assign(truth=[graph.get_edge_data(*pair, {"strength": 0})["strength"] for pair in pairs])
+            )
+        table = pd.concat(found)
+        edges, absent = table[table["truth"] > 0], table[table["truth"] == 0]
+        covered = edges["truth"].between(edges["low"], edges["high"]).mean()
+        rows.append([name, len(edges), edges["inclusion"].min(), len(absent), absent["inclusion"].max(), covered])
+    header = [
+        "Series",
+        "True edges",
+        "Lowest inclusion",
+        "Absent pairs",
+        "Highest inclusion",
+        "90% intervals that cover",
+    ]
+    return Table(f"Bootstrap: {trials} random graphs of 6 channels at lag 2, 200 resamples each", header, rows)
+
+
+def switches(trials: int = 20) -> Table:
+    names, edges, errors, others = list("ABCDE"), [("A", "B"), ("B", "C"), ("C", "D")], [], 0
+    for seed in range(trials):
+        before, after = (process_on(names, edges + more, seed=seed).sample(YEAR, seed) for more in ([], [("A", "E")]))
+        result = rolling_graphs(pd.concat([before[: YEAR // 2], after[YEAR // 2 :]]), jobs=1, search="local")
+        right = result.switches.query("first == 'A' and second == 'E' and change == 'appears'")
+        others += len(result.switches) - len(right)
+        errors += [
+            abs(time - after.index[YEAR // 2]) / pd.Timedelta(hours=result.window_rows) for time in right["time"]
+        ]
+    header = ["Trials", "Found", "Largest error, in windows", "Other switches reported"]
+    return Table(
+        "An edge that is switched on halfway through a year", header, [[trials, len(errors), max(errors), others]]
+    )
+
+
+def false_alarms(trials: int = 40) -> Table:
+    groupings, rows = {"halves": "time", "day and night": "daytime", "weekday and weekend": "weekend"}, []
+    for name, length, is_messy in (
+        ("clean years", YEAR, False),
+        ("with storms and gaps", YEAR, True),
+        ("clean months", 720, False),
+    ):
+        alarms = []
+        for seed in range(100, 100 + trials):
+            _, ranking = ranked(seed, length, is_messy)
+            flagged = [compare_groups(ranking, groups=groups).table["differs"].any() for groups in groupings.values()]
+            alarms.append([*flagged, check_model(ranking).whiteness.robust_p_value < 0.05])
+        rows.append([name, *np.mean(alarms, axis=0)])
+    title = f"Share of {trials} trials with any false alarm at level 0.05, 6 channels"
+    return Table(title, ["Series", *groupings, "whiteness"], rows)
+
+
+def speed() -> Table:
+    rows = []
+    for name, resamples in (("london_marylebone_2004_hourly.csv", 200), ("ecb_fx_daily_log_returns.csv", 20)):
+        ranking = rank_graphs(read(SAMPLES / name), top=1)
+        work = [partial(bootstrap_graph, resamples=resamples, jobs=1), partial(rolling_graphs, jobs=1)]
+        seconds = [timed(partial(each, ranking))[0] for each in (*work, compare_groups, check_model)]
+        rows.append([name, len(ranking.channels), resamples, *seconds])
+    header = ["Series", "Channels", "Resamples", "Bootstrap", "Sliding windows", "Comparison", "Checks"]
+    return Table("Seconds on one core, given the ranking", header, rows)
