@@ -1,6 +1,7 @@
-"""Sparse autoregressions whose links are known."""
+"""Series whose structure is known."""
 
 import numpy as np
+import pandas as pd
 
 
 def sparse_autoregression(channels, rows, own=0.3, lag=1, seed=0):
@@ -52,3 +53,11 @@ def cross_links(links):
 
 def f1(found, true):
     return 2 * len(found & true) / (len(found) + len(true))
+
+
+def market_returns(assets, rows, seed=0):
+    """Daily returns with one common factor."""
+    random = np.random.default_rng(seed)
+    values = random.standard_normal((rows, 1)) * np.linspace(0.3, 2, assets) + random.standard_normal((rows, assets))
+    days = pd.bdate_range("2020-01-01", periods=rows, name="time")
+    return pd.DataFrame(values / 100, days, [f"asset {number}" for number in range(assets)])
