@@ -22,7 +22,7 @@ from cigraph.progress import Progress, ProgressCallback
 _PIECE_ROWS = 12_000  # longer series are fitted piece by piece, at a cost in proportion to their length
 _FINEST = 96  # points in the shortest cycle, to which fast data are averaged for the fit
 _TERM_SHARE = 0.2  # of the rows
-_MOST_TERMS = 800
+_MOST_TERMS = 1500
 DRIFT = "drift"
 
 

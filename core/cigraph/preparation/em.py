@@ -85,7 +85,7 @@ def _iterate(
         calm -= shift
         gaps.limits -= shift[gaps.channels]
         centre += shift
-        moments = expected_moments(calm + spikes, draws, weights, lag, ends)
+        moments = expected_moments(calm + spikes, draws, weights, lag, ends if done else _first_ends(seen, lag, ends))
         moments += np.diag(_ridge(len(moments), len(ends)) * moments.diagonal() + 1e-200)
         before, old_weights = calm[real], weights[real]
         whitener = _inverse_factor(moments)[-count:]
@@ -97,6 +97,13 @@ def _iterate(
             break
     gaps.respect_limits(calm)
     return Completed((calm + spikes)[real] + centre, draws[:, real], weights[real])
+
+
+def _first_ends(seen: Flags, lag: int, ends: Integers) -> Integers:
+    """The windows to start from. Straight lines across long outages would take EM very many rounds to forget."""
+    counts = np.cumsum(seen, axis=0)
+    clear = ends[(counts[ends] > counts[ends - lag]).all(axis=1)]
+    return clear if len(clear) > 3 * (lag + 1) * seen.shape[1] else ends
 
 
 def _draw_count(observed: Flags) -> int:
@@ -122,7 +129,7 @@ def _first_weights(values: Floats, lag: int, ends: Integers) -> Floats:
     usual = np.quantile(sizes, 0.75, axis=0)
     squares = np.zeros(len(values))
     squares[ends] = ((sizes / np.where(usual > 0, usual, 1)) ** 2).sum(axis=1)
-    return _student_weights(sum(squares[ends - age] for age in range(lag + 1)))
+    return _student_weights(_ratios(np.convolve(squares, np.ones(lag + 1))[ends], np.ones(len(ends))))
 
 
 def _weights(values: Floats, seen: Flags, moments: Floats, weighed: Flags, ends: Integers) -> Floats:
@@ -130,19 +137,23 @@ def _weights(values: Floats, seen: Flags, moments: Floats, weighed: Flags, ends:
     lag = len(moments) // len(weighed) - 1
     inside = np.tile(weighed, lag + 1)
     whitener, values = _inverse_factor(moments[np.ix_(inside, inside)]), values[:, weighed]
-    distances = np.concatenate(
-        [
-            (blas.dtrmm(1.0, whitener, windows_of(values, lag, batch).T, lower=True, overwrite_b=True) ** 2).sum(axis=0)
-            for batch in batches(ends, len(whitener))
-        ]
-    )
-    readings = np.convolve(seen[:, weighed].sum(axis=1), np.ones(lag + 1))[ends]
-    weights = np.ones(len(ends))
-    weights[readings > 0] = _student_weights((distances * len(whitener) / np.maximum(readings, 1))[readings > 0])
-    return weights
+    whole, newest = np.zeros(len(values)), np.zeros(len(values))
+    for batch in batches(ends, len(whitener)):
+        squares = blas.dtrmm(1.0, whitener, windows_of(values, lag, batch).T, lower=True, overwrite_b=True) ** 2
+        whole[batch], newest[batch] = squares.sum(axis=0), squares[-values.shape[1] :].sum(axis=0)
+    readings = seen[:, weighed].mean(axis=1)
+    shares = np.convolve(readings, np.ones(lag + 1))[ends] / (lag + 1)
+    weights = _student_weights(_ratios(whole[ends], shares))
+    # A small spike is lost in a long window, but stands out in its own row.
+    return np.minimum(weights, np.maximum(_ratios(newest[ends], readings[ends]) / _OUTLYING, 1) ** -2)
 
 
-def _student_weights(distances: Floats) -> Floats:
-    """min(1, (ν + median d) / (ν + d)), falling faster for outliers: many like spikes would otherwise add up."""
-    ratios = (_DEGREES_OF_FREEDOM + distances) / (_DEGREES_OF_FREEDOM + np.median(distances))
+def _ratios(distances: Floats, shares: Floats) -> Floats:
+    """(ν + d) / (ν + median d), where d is scaled up from the share of its values that are readings."""
+    distances = _DEGREES_OF_FREEDOM + np.divide(distances, shares, out=np.zeros(len(shares)), where=shares > 0)
+    return distances / np.median(distances[shares > 0])
+
+
+def _student_weights(ratios: Floats) -> Floats:
+    """min(1, 1 / ratio), falling faster for outliers: many like spikes would otherwise add up."""
     return 1 / (np.maximum(ratios, 1) * np.maximum(ratios / _OUTLYING, 1))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cigraph.numerics import Flags, Floats
+from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import FEWEST_LEVELS, despiked, runs_of
 from cigraph.preparation.record import Record, counted, moment, percent
 
@@ -78,14 +78,14 @@ def _pile_at_minimum(readings: Floats) -> tuple[Flags, float | None]:
     return piled, levels[1] if np.median(beside) < np.quantile(readings[~piled], 0.3) else None
 
 
-def level_steps(levels: pd.DataFrame, record: Record) -> pd.DataFrame:
+def level_steps(table: pd.DataFrame, cycles: pd.DataFrame, record: Record) -> pd.DataFrame:
     """What abrupt, lasting changes of level have added to each row, where they stand out from a channel's wandering."""
-    offsets, notes = np.zeros(levels.shape), []
+    levels, offsets, notes = table - cycles[table.columns], np.zeros(table.shape), []
     for channel, (name, column) in enumerate(levels.items()):
         rows = np.flatnonzero(column.notna())
         width = max(12, len(rows) // 30)
-        for _ in range(_MOST_STEPS if len(rows) >= 8 * width and column.nunique() >= FEWEST_LEVELS else 0):
-            if (step := _clearest_step(column.to_numpy()[rows] - offsets[rows, channel], width)) is None:
+        for _ in range(_MOST_STEPS if len(rows) >= 8 * width and table[name].nunique() >= FEWEST_LEVELS else 0):
+            if (step := _clearest_step(column.to_numpy()[rows] - offsets[rows, channel], rows, width)) is None:
                 break
             offsets[rows[step[0]] :, channel] += step[1]
             notes.append(f"{name} ({step[1]:+.3g} at {moment(levels.index[rows[step[0]]])})")
@@ -93,23 +93,28 @@ def level_steps(levels: pd.DataFrame, record: Record) -> pd.DataFrame:
     return pd.DataFrame(offsets, levels.index, levels.columns)
 
 
-def _clearest_step(readings: Floats, width: int) -> tuple[int, float] | None:
-    readings = despiked(readings - readings[0])
-    readings -= np.median(readings[width:] - readings[:-width]) / width * np.arange(len(readings))  # steady drift
+def _clearest_step(readings: Floats, rows: Integers, width: int) -> tuple[int, float] | None:
+    readings, near = despiked(readings - readings[0]), max(3, width // 8)
+    readings -= rows * np.median((readings[width:] - readings[:-width]) / (rows[width:] - rows[:-width]))
     sums, squares = (np.concatenate([[0], np.cumsum(part)]) for part in (readings, readings**2))
-    places = np.arange(width, len(readings) - width)
+    places = np.arange(2 * near, len(readings) - 2 * near)
 
-    def rise(span: int) -> Floats:
-        """The mean of `span` readings from each place on, less that of those before it."""
-        left, right = np.maximum(places - span, 0), np.minimum(places + span, len(readings))
-        return (sums[right] - sums[places]) / (right - places) - (sums[places] - sums[left]) / (places - left)
+    def means(totals: Floats, span: int) -> Floats:
+        """Over up to `span` readings before each place (first row), and from it on (second row)."""
+        ends = np.clip([places - span, places + span], 0, len(readings))
+        return (totals[ends] - totals[places]) / (ends - places)
 
-    variances = (squares[width:] - squares[:-width]) / width - ((sums[width:] - sums[:-width]) / width) ** 2
-    if np.median(variances) <= 1e-9 * readings.var():  # a switch or a set point: its steps are its signal
+    single, narrow, wide, lasting = (np.diff(means(sums, span), axis=0)[0] for span in (1, near, width, 3 * width))
+    variances = (means(squares, width) - means(sums, width) ** 2).max(axis=0)
+    if np.median(variances) <= 1e-9 * readings.var():  # a set point: its steps are its signal
         return None
-    scatter = np.sqrt(np.maximum(variances[places - width], variances[places]).clip(0.1 * np.median(variances)))
-    wide, narrow, lasting = rise(width), rise(max(2, width // 8)), rise(3 * width)
-    best = int(np.argmax(np.abs(wide + narrow / 2 + rise(1) / 8) / scatter))
+    shortness = np.maximum(width / np.minimum(places, len(readings) - places), 1)
+    scatter = np.sqrt(variances.clip(0.1 * np.median(variances)) * shortness)
+    # Across a long outage, a step cannot be told from the season's change.
+    evidence = (
+        np.abs(wide + narrow / 2 + single / 8) / scatter * (rows[places + near] - rows[places - near] < 2 * width)
+    )
+    best = int(np.argmax(evidence))
     size = float(wide[best])
     clear = abs(size) / scatter[best] > max(1.5, 7.5 * np.median(np.abs(wide) / scatter))
     return (int(places[best]), size) if clear and min(narrow[best] / size, lasting[best] / size) > 0.6 else None

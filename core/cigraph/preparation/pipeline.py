@@ -39,20 +39,14 @@ class Preparation:
 
         # A first fit, to the levels, tells which channels are redundant and which never settle.
         table, baseline = self._independent(table)
-        wandering = []
-        if not self.settings.plain:
-            levels = table - baseline.cycles[table.columns]
-            irregular = (levels - baseline.trend[table.columns]).to_numpy()
-            wandering = wandering_channels(
-                levels - level_steps(levels, Record()), irregular, "daily" in self.grid.calendar_cycles()
-            )
+        wandering = [] if self.settings.plain else self._wandering(table, baseline)
         transforms = Transforms.choose(table, wandering, self.settings, self.record)
         if set(transforms.kinds.values()) != {"none"}:
             table = screened(transforms.apply(table, self.grid.segments), self.settings, self.record)
             table, baseline = self._independent(table)
 
         if self.settings.applies("remove_steps"):
-            offsets = level_steps(table - baseline.cycles[table.columns], self.record)
+            offsets = level_steps(table, baseline.cycles, self.record)
             if offsets.any(axis=None):
                 baseline = self._baseline(table - offsets)
                 baseline = replace(baseline, trend=baseline.trend + offsets)
@@ -87,6 +81,12 @@ class Preparation:
         reasons = determined_channels(table, irregular[table.columns].to_numpy() if thorough else None, keep)
         table = without(table, reasons, self.settings, self.record)
         return without(table, predictable_channels(table), self.settings, self.record), baseline
+
+    def _wandering(self, table: pd.DataFrame, baseline: Baseline) -> list[str]:
+        levels = table - baseline.cycles[table.columns]
+        irregular = (levels - baseline.trend[table.columns]).to_numpy()
+        steps = level_steps(table, baseline.cycles, Record())
+        return wandering_channels(levels - steps, irregular, fast="daily" in self.grid.calendar_cycles())
 
     def _note_baseline(self, baseline: Baseline) -> None:
         if used := [name for name in self.cycles if name in baseline.used]:

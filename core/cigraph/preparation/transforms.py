@@ -13,6 +13,7 @@ from cigraph.preparation.record import Record, moment
 from cigraph.settings.preparation import PreparationSettings
 
 CHANGES = ("difference", "log_return")
+_TREND_ALLOWANCE = 10  # a random walk crosses its fitted trend up to this much more often than its mean
 _WORDS = {"log": "the logarithm", "difference": "the changes from row to row", "log_return": "the log returns"}
 
 
@@ -62,9 +63,11 @@ def wandering_channels(table: pd.DataFrame, irregular: Floats, fast: bool) -> li
     """
     levels, rows = table.to_numpy(), table.count().to_numpy()
     span = int(np.clip(len(levels) // 40, 2, 50))
+    changes = spreads(np.diff(irregular, axis=0)) ** 2
     with np.errstate(all="ignore"):
-        pull = spreads(np.diff(irregular, axis=0)) ** 2 / (2 * np.nanvar(without_extremes(levels), axis=0))
-        growth = (spreads(irregular[span:] - irregular[:-span]) / spreads(np.diff(irregular, axis=0))) ** 2 / span
+        pull = changes / (2 * np.nanvar(without_extremes(levels), axis=0))  # 1 − the lag-one autocorrelation
+        pull = np.maximum(pull, changes / (2 * spreads(irregular) ** 2) / _TREND_ALLOWANCE)
+        growth = spreads(irregular[span:] - irregular[:-span]) ** 2 / (span * changes)
     wandering = (pull < np.minimum(0.006, 15 / rows)) & (growth > 0.35)
     likely = (pull < np.minimum(0.06, 25 / rows)) & (growth > 0.35)
     # A table of prices is treated alike. But a week of hourly weather also looks like one, so it needs firmer evidence.
