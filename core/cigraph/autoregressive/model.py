@@ -12,7 +12,7 @@ from cigraph.autoregressive.fitting.fit import Fit, Method
 from cigraph.autoregressive.fitting.layout import layout_of
 from cigraph.autoregressive.fitting.work import Work
 from cigraph.autoregressive.scores import Scoring
-from cigraph.autoregressive.spectra import Spectra, edge_strengths, inverse_spectrum, midpoint_frequencies, spectra_of
+from cigraph.autoregressive.spectra import Spectra, edge_strengths, midpoint_frequencies, model_spectrum, spectra_of
 from cigraph.numerics import Flags, Floats
 from cigraph.preparation.moments import LagMoments
 from cigraph.preparation.prepared import Prepared
@@ -22,8 +22,8 @@ Pair = tuple[str, str]
 HOW_OBTAINED: dict[Method, str] = {
     "newton": "Certified as the best fit for this graph and lag.",
     "relaxation": "Certified as the best fit for this graph and lag, by solving the convex relaxation.",
-    "toeplitz": "Too few rows to certify the best fit. It was fitted with the moments moved toward block-Toeplitz form "
-    "and scored on the real ones, so this graph might score a little better.",
+    "proximal": "Not certified, as the rows are few for this lag. The fit was improved step by step while obeying the "
+    "graph, and is scored like the others; a better fit of the same graph may exist.",
 }
 
 
@@ -105,7 +105,7 @@ class Model:
     @property
     def certified(self) -> bool:
         """True if no model with this graph and lag fits better."""
-        return self.method != "toeplitz"
+        return self.method != "proximal"
 
     @property
     def how_obtained(self) -> str:
@@ -131,7 +131,7 @@ class Model:
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """A_k of x(t) = Σ A_k x(t−k) + noise, in the user's units: rows are (lag, channel), columns the past channels."""
+        """A_k of x(t) = Σ A_k x(t−k) + noise, in the user's units: a row for each lag and channel x(t)."""
         names, scales, n = self.study.prepared.channels, self.study.prepared.scales, len(self.whitening)
         transition = -np.linalg.solve(self.whitening[:, -n:], self.whitening[:, :-n])
         by_lag = transition.reshape(n, self.lag, n).transpose(1, 0, 2)[::-1] * scales[:, None] / scales
@@ -141,7 +141,7 @@ class Model:
     def spectra(self, frequencies: Floats | None = None) -> Spectra:
         """Power, coherence and partial coherence of all modelled channels, at frequencies in cycles per step."""
         frequencies = midpoint_frequencies(128) if frequencies is None else np.atleast_1d(frequencies)
-        spectrum = np.linalg.inv(inverse_spectrum(self.whitening, frequencies))
+        spectrum = model_spectrum(self.whitening, frequencies)
         return spectra_of(spectrum, frequencies, self.study.prepared.channels, self.study.prepared.scales)
 
     def coherence(self, frequencies: Floats | None = None) -> pd.DataFrame:

@@ -30,12 +30,23 @@ def midpoint_frequencies(count: int) -> Floats:
     return (np.arange(count) + 0.5) / (2 * count)
 
 
-def inverse_spectrum(coefficients: Floats, frequencies: Floats) -> Complexes:
-    """S(f)⁻¹ = B(f)ᴴ B(f) with B(f) = Σ B_k exp(−2πi f k), for B = [B_p … B_0]: (F, n, n)."""
+def _transfer(coefficients: Floats, frequencies: Floats) -> Complexes:
+    """B(f) = Σ B_k exp(−2πi f k), for B = [B_p … B_0]: (F, n, n)."""
     n = len(coefficients)
     by_lag = coefficients.reshape(n, -1, n).transpose(1, 0, 2)[::-1].reshape(-1, n * n)
-    transfer = (np.exp(-2j * np.pi * np.outer(frequencies, np.arange(len(by_lag)))) @ by_lag).reshape(-1, n, n)
+    return (np.exp(-2j * np.pi * np.outer(frequencies, np.arange(len(by_lag)))) @ by_lag).reshape(-1, n, n)
+
+
+def inverse_spectrum(coefficients: Floats, frequencies: Floats) -> Complexes:
+    """S(f)⁻¹ = B(f)ᴴ B(f)."""
+    transfer = _transfer(coefficients, frequencies)
     return transfer.conj().mT @ transfer
+
+
+def model_spectrum(coefficients: Floats, frequencies: Floats) -> Complexes:
+    """S(f). Inverting B(f) and not its square keeps the digits that nearly collinear channels need."""
+    response = np.linalg.inv(_transfer(coefficients, frequencies))
+    return response @ response.conj().mT
 
 
 def squared_coherence(spectrum: Complexes) -> Floats:

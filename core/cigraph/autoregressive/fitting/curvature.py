@@ -9,8 +9,7 @@ import numpy as np
 from scipy import fft
 
 from cigraph.autoregressive.fitting.dual import DualPoint
-from cigraph.autoregressive.spectra import inverse_spectrum, midpoint_frequencies
-from cigraph.numerics import Complexes, Floats, Integers
+from cigraph.numerics import Floats, Integers
 
 
 def _root_of_m(point: DualPoint) -> Floats:
@@ -60,47 +59,3 @@ def pair_curvatures(point: DualPoint, pairs: Integers) -> Floats:
     correlations = fft.irfft2((left.conj() * right[:, :, ::-1]).sum(axis=2), s=(width, width))
     straight, crossed = fft.fftshift(correlations, axes=(-2, -1))
     return straight + crossed[:, :, ::-1]
-
-
-def _spectrum_and_phases(point: DualPoint, count: int, damping: float = 0.0) -> tuple[Complexes, Complexes]:
-    frequencies = midpoint_frequencies(count)
-    inverse = inverse_spectrum(point.coefficients, frequencies)
-    inverse *= 1 + damping * np.eye(point.layout.channel_count)
-    shifts = np.arange(-point.layout.lag, point.layout.lag + 1)
-    return np.linalg.inv(inverse), np.exp(2j * np.pi * np.outer(frequencies, shifts))
-
-
-def preconditioner(point: DualPoint, pairs: Integers, damping: float) -> Callable[[Floats], Floats]:
-    """G ↦ S(ω) G(ω) S(ω) on these pairs, with S the model's spectrum: H⁻¹ if every pair were absent and V Toeplitz."""
-    layout = point.layout
-    spectrum, phases = _spectrum_and_phases(point, layout.lag + 1, damping)
-    i, j = layout.first[pairs], layout.second[pairs]
-    upper = np.zeros_like(spectrum)
-
-    def apply(numbers: Floats) -> Floats:
-        point.dual.work.spend(24 * spectrum.size * layout.channel_count)
-        upper[:, i, j] = phases @ numbers.T
-        half = spectrum @ upper @ spectrum
-        return ((half[:, i, j] + half[:, j, i].conj()).T @ phases.conj()).real
-
-    return apply
-
-
-def inverse_curvature_matrix(point: DualPoint, first: Integers, second: Integers) -> Floats:
-    """A block of H⁻¹ by Whittle's approximation. It is the primal's curvature, so a channel may pair with itself."""
-    width, count = point.layout.width, len(first)
-    spectrum, phases = _spectrum_and_phases(point, 4 * (point.layout.lag + 1))
-    spectrum = np.ascontiguousarray(spectrum.transpose(1, 2, 0))
-    back = phases.conj()[:, :, None]
-    waves = np.concatenate([back * phases[:, None, :], back * phases.conj()[:, None, :]]).reshape(-1, width**2)
-    # Re(a·w) for interleaved real and imaginary parts of a, as one real matrix product.
-    mixer = np.stack([waves.real, -waves.imag], axis=1).reshape(-1, width**2) / (2 * len(phases))
-    straight, crossed = np.stack([first, second], axis=1), np.stack([second, first], axis=1)
-    conjugate = spectrum.conj()
-    matrix = np.empty((count, width, count, width))
-    for row, (i, j) in enumerate(zip(first, second, strict=True)):
-        point.dual.work.spend((count - row) * len(mixer) * (2 * width**2 + 60), calls=0)
-        products = (spectrum[i][straight[row:]] * conjugate[j][crossed[row:]]).reshape(count - row, -1)
-        blocks = (products.view(np.float64) @ mixer).reshape(-1, width, width)
-        matrix[row, :, row:], matrix[row:, :, row] = blocks.transpose(1, 0, 2), blocks.mT
-    return matrix.reshape(count * width, -1)

@@ -6,15 +6,17 @@ from typing import Literal
 import numpy as np
 
 from cigraph.autoregressive.fitting.dual import Dual, DualPoint
+from cigraph.autoregressive.fitting.layout import layout_of
 from cigraph.autoregressive.fitting.newton import TIGHT, maximise
 from cigraph.autoregressive.fitting.relaxation import solve_relaxation
-from cigraph.numerics import Flags, Floats, cholesky
+from cigraph.numerics import Flags, Floats
 
-Method = Literal["newton", "relaxation", "toeplitz"]
+Method = Literal["newton", "relaxation", "proximal"]
 
 LARGEST_RELAXATION = 48  # rows of X; beyond this scs takes many seconds a model
 RANK_TOLERANCE = 1e-7
-WAY_BACK = (0.0, 0.5, 0.8, 0.95, 0.99, 1.0)  # shares of the real moments on the way from the Toeplitz ones
+MOST_PROXIMAL_STEPS = 12
+SETTLED = 1e-3  # a smaller gain in misfit is not worth another step
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +35,21 @@ class Fit:
 
     @property
     def certified(self) -> bool:
-        return self.method != "toeplitz"
+        return self.method != "proximal"
 
 
 def complete_fit(point: DualPoint, absent: Flags, certified: bool, tolerance: float) -> Fit:
     """The fit at the point where Newton ended, or a way round if it stalled there."""
-    return _certified(point, absent) if certified else _from_toeplitz(point, absent, tolerance)
+    return _certified(point, absent) if certified else _by_proximal_steps(point, absent, tolerance)
 
 
-def fit_fully(start: DualPoint, absent: Flags) -> Fit:
+def fit_fully(start: DualPoint, absent: Flags, ask_cvxpy: bool = True) -> Fit:
     """A fit to hand to a user: its inverse spectrum is zero on the absent pairs, to rounding."""
     point, certified = maximise(start, absent, TIGHT)
     fit = complete_fit(point, absent, certified, TIGHT)
-    if fit.certified or len(point.whitener) > LARGEST_RELAXATION:
+    if fit.certified or not ask_cvxpy or len(point.whitener) > LARGEST_RELAXATION:
         return fit
-    relaxed = solve_relaxation(point.dual, absent, eps=1e-9, max_iters=3000)
+    relaxed = solve_relaxation(point.dual, absent, whiten=True, eps=1e-9, max_iters=2000)
     if relaxed is None or not relaxed.accurate or relaxed.excess > RANK_TOLERANCE:
         return fit
     return Fit(absent, fit.point, relaxed.coefficients, point.dual.misfit(relaxed.coefficients), "relaxation")
@@ -57,45 +59,48 @@ def _certified(point: DualPoint, absent: Flags) -> Fit:
     return Fit(absent, point, point.coefficients, point.value, "newton")
 
 
-def _from_toeplitz(stalled: DualPoint, absent: Flags, tolerance: float) -> Fit:
-    """Solve on block-Toeplitz moments, where the relaxation is exact, and follow the solution toward the real ones.
+def _by_proximal_steps(stalled: DualPoint, absent: Flags, tolerance: float) -> Fit:
+    """Improve a model that obeys the graph, by fits that are pulled toward it. A strong enough pull always certifies.
 
-    Arriving certifies the fit after all. Otherwise the best model on the way is kept: each obeys the graph.
+    Every step obeys the graph and lowers the misfit. If the pull can be dropped in the end, the fit is certified.
     """
     dual = stalled.dual
-    toeplitz = _nearby_toeplitz(dual)
-    multipliers = dual.layout.zeros()
-    models = [_unlinked_model(dual)]
-    for share in WAY_BACK:
-        blend = dual if share == 1 else replace(dual, moments=share * dual.moments + (1 - share) * toeplitz)
-        start = blend.at(multipliers) or blend.at(multipliers / 2) or blend.origin()
+    model, multipliers, pull = _lower_lag_model(dual, absent, tolerance), dual.layout.zeros(), 0.5
+    for _ in range(MOST_PROXIMAL_STEPS):
+        pulled = replace(dual, moments=dual.moments + pull * _distance_from(model, dual.moments))
+        start = pulled.at(multipliers) or pulled.at(multipliers / 2) or pulled.origin()
         point, certified = maximise(start, absent, tolerance)
         if not certified:
+            pull *= 6
+            continue
+        gain = dual.misfit(model) - dual.misfit(point.coefficients)
+        model, multipliers, pull = point.coefficients, point.multipliers, pull / 2
+        if gain < SETTLED:
             break
-        if share == 1:
+    if start := dual.at(multipliers):
+        point, certified = maximise(start, absent, tolerance)
+        if certified:
             return _certified(point, absent)
-        multipliers = point.multipliers
-        models.append(point.coefficients)
-    best = min(models, key=dual.misfit)
-    return Fit(absent, stalled, best, dual.misfit(best), "toeplitz")
+        stalled = max(stalled, point, key=lambda point: point.value)
+    return Fit(absent, stalled, model, dual.misfit(model), "proximal")
 
 
-def _unlinked_model(dual: Dual) -> Floats:
-    """Each channel regressed on its own past alone. It obeys every graph, so there is always an answer."""
+def _distance_from(model: Floats, moments: Floats) -> Floats:
+    """Added to R, this charges a model for how far its forecasts are from those of `model`."""
+    n = len(model)
+    forecasts = np.vstack([np.eye(len(moments) - n), -np.linalg.solve(model[:, -n:], model[:, :-n])])
+    return forecasts @ moments[:-n, :-n] @ forecasts.T
+
+
+def _lower_lag_model(dual: Dual, absent: Flags, tolerance: float) -> Floats:
+    """The same graph at the highest lower lag that certifies, or else white noise: either obeys the graph."""
     n = dual.layout.channel_count
-    within_channels = np.tile(np.eye(n), (dual.layout.lag + 1,) * 2)
-    return replace(dual, moments=dual.moments * within_channels).origin().coefficients
-
-
-def _nearby_toeplitz(dual: Dual) -> Floats:
-    """The means of R's block diagonals, tapered as little as will do. Bartlett's full taper is always enough."""
-    n, times = dual.layout.channel_count, dual.layout.lag + 1
-    blocks = dual.moments.reshape(times, n, times, n)
-    shifts = np.arange(times) - np.arange(times)[:, None]
-    means = np.stack([blocks.diagonal(shift, 0, 2).mean(axis=-1) for shift in range(1 - times, times)])
-    for taper in (0.0, 0.01, 0.03, 0.1, 0.3, 1.0):
-        tapered = means[shifts + times - 1] * (1 - taper * np.abs(shifts) / times)[:, :, None, None]
-        toeplitz = tapered.transpose(0, 2, 1, 3).reshape(dual.moments.shape)
-        if cholesky(toeplitz - 1e-3 * dual.moments) is not None:
+    model = np.eye(n)
+    for lag in reversed(range(dual.layout.lag)):
+        kept = slice(-n * (lag + 1), None)
+        shorter = Dual(dual.moments[kept, kept], layout_of(n, lag), dual.work)
+        point, certified = maximise(shorter.origin(), absent, tolerance)
+        if certified:
+            model = point.coefficients
             break
-    return toeplitz
+    return np.hstack([np.zeros((n, len(dual.moments) - model.shape[1])), model])

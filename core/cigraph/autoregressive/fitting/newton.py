@@ -6,16 +6,17 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import lapack
 
-from cigraph.autoregressive.fitting.curvature import curvature_matrix, curvature_product, preconditioner
+from cigraph.autoregressive.fitting.curvature import curvature_matrix, curvature_product
 from cigraph.autoregressive.fitting.dual import DualPoint
+from cigraph.autoregressive.fitting.whittle import Whittle, ridged_cholesky
 from cigraph.numerics import Flags, Floats
 
 ROUGH = 1e-4  # a residual that settles the score to about a thousandth of a point
 TIGHT = 1e-9  # the residual of the models that users get
 MAX_STEPS = 60
-MAX_CG_STEPS = 400
-SMALLEST_STEP = 2**-9  # shorter steps mean that V is pressed against the boundary
-DAMPING = 0.3  # the undamped preconditioner overshoots on collinear channels, at five times the iterations
+MAX_CG_STEPS = 100
+STALE = 6  # a preconditioner that needs more iterations is rebuilt
+SMALLEST_STEP = 2**-6  # shorter steps mean that V is pressed against the boundary
 
 
 def maximise(start: DualPoint, absent: Flags, tolerance: float, cutoff: float = math.inf) -> tuple[DualPoint, bool]:
@@ -23,14 +24,15 @@ def maximise(start: DualPoint, absent: Flags, tolerance: float, cutoff: float = 
 
     `start` may belong to another graph. The point returned is feasible for this one, so its value is a lower bound.
     """
-    point = _feasible_start(start, absent)
+    solver = _StepSolver(absent)
+    point = _feasible_start(start, solver)
     if not absent.any():
         return point, True
     decrement = residual = math.inf
     for _ in range(MAX_STEPS):
         if point.value > cutoff:
             break
-        step = _solve(point, absent, point.slope, accuracy=min(0.1, max(math.sqrt(decrement), 1e-3)))
+        step = solver.solve(point, point.slope, accuracy=min(0.1, max(math.sqrt(decrement), 0.01)))
         decrement = float(np.vdot(step, point.slope))
         moved = _line_search(point, step, decrement)
         if moved is None:
@@ -39,20 +41,21 @@ def maximise(start: DualPoint, absent: Flags, tolerance: float, cutoff: float = 
         # The slope matters too: the decrement alone also vanishes on the boundary, where the curvature explodes.
         if decrement < ROUGH:
             residual, last_residual = point.residual(absent), residual
-            out_of_digits = last_residual / 2 < residual < 1e-6
-            if residual <= tolerance or out_of_digits:
+            if residual <= tolerance:
                 return point, True
+            if residual > 0.9 * last_residual:  # collinear channels have run out of digits, or it is a stall
+                return point, residual < 1e-6
     return point, False
 
 
-def _feasible_start(start: DualPoint, absent: Flags) -> DualPoint:
+def _feasible_start(start: DualPoint, solver: "_StepSolver") -> DualPoint:
     """Zero the multipliers of pairs that are now edges, and move the others to make up for it."""
-    stray = np.where(absent[:, None], 0.0, start.multipliers)
+    stray = np.where(solver.absent[:, None], 0.0, start.multipliers)
     if not stray.any():
         return start
     guess = start.multipliers - stray
-    if absent.any():
-        guess += _solve(start, absent, start.slope + curvature_product(start)(stray), accuracy=0.1)
+    if solver.absent.any():
+        guess += solver.solve(start, start.slope + curvature_product(start)(stray), accuracy=0.1)
     best = start.dual.at(guess)
     if best is not None and best.value > start.value - 0.05:
         return best
@@ -76,36 +79,42 @@ def _line_search(point: DualPoint, step: Floats, decrement: float) -> DualPoint 
     return None
 
 
-def _solve(point: DualPoint, absent: Flags, target: Floats, accuracy: float) -> Floats:
-    """The step on the absent pairs whose image under the curvature is `target` there."""
-    layout, pairs = point.layout, np.flatnonzero(absent)
-    step = layout.zeros()
-    unknowns, size = len(pairs) * layout.width, len(point.whitener)
-    if unknowns**2 <= 3e7 / (layout.channel_count * size) + 20 * size:
-        _, solution, failed = lapack.dposv(curvature_matrix(point, pairs).T, target[pairs].ravel(), 1, overwrite_a=True)
-        if not failed:
-            step[pairs] = solution.reshape(len(pairs), -1)
+class _StepSolver:
+    """Solves curvature × step = target on one graph's absent pairs, and keeps a preconditioner while it is good."""
+
+    def __init__(self, absent: Flags) -> None:
+        self.absent, self.pairs = absent, np.flatnonzero(absent)
+        self._precondition: Callable[[Floats], Floats] | None = None
+
+    def solve(self, point: DualPoint, target: Floats, accuracy: float) -> Floats:
+        layout, pairs = point.layout, self.pairs
+        step, size = layout.zeros(), len(point.whitener)
+        if (len(pairs) * layout.width) ** 2 <= 3e7 / (layout.channel_count * size) + 20 * size:
+            factor = ridged_cholesky(curvature_matrix(point, pairs))
+            step[pairs] = lapack.dpotrs(factor, target[pairs].ravel(), lower=True)[0].reshape(len(pairs), -1)
             return step
-    product = curvature_product(point)
+        product = curvature_product(point)
 
-    def on_absent_pairs(numbers: Floats) -> Floats:
-        step[pairs] = numbers
-        return product(step)[pairs]
+        def on_absent_pairs(numbers: Floats) -> Floats:
+            step[pairs] = numbers
+            return product(step)[pairs]
 
-    step[pairs] = _conjugate_gradients(on_absent_pairs, preconditioner(point, pairs, DAMPING), target[pairs], accuracy)
-    return step
+        precondition = self._precondition or Whittle(point).preconditioner(self.absent)
+        step[pairs], iterations = _conjugate_gradients(on_absent_pairs, precondition, target[pairs], accuracy)
+        self._precondition = precondition if iterations <= STALE else None
+        return step
 
 
 def _conjugate_gradients(
     product: Callable[[Floats], Floats], precondition: Callable[[Floats], Floats], target: Floats, accuracy: float
-) -> Floats:
+) -> tuple[Floats, int]:
     """Unlike scipy's, this measures the residual in the preconditioner's norm, which tracks the objective."""
     solution, residual = np.zeros_like(target), target.copy()
     direction = precondition(residual)
     size = first_size = np.vdot(residual, direction)
-    for _ in range(MAX_CG_STEPS):
-        if size <= accuracy**2 * first_size:
-            break
+    iterations = 0
+    while size > max(accuracy**2 * first_size, 0) and iterations < MAX_CG_STEPS:
+        iterations += 1
         image = product(direction)
         length = size / np.vdot(direction, image)
         solution += length * direction
@@ -113,4 +122,4 @@ def _conjugate_gradients(
         eased = precondition(residual)
         size, last_size = np.vdot(residual, eased), size
         direction = eased + size / last_size * direction
-    return solution
+    return solution, iterations

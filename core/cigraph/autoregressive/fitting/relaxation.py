@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from cigraph.autoregressive.fitting.dual import Dual
-from cigraph.numerics import Flags, Floats
+from cigraph.numerics import Flags, Floats, log_det
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,16 +19,22 @@ class Relaxation:
     accurate: bool
 
 
-def solve_relaxation(dual: Dual, absent: Flags, **scs_options: Any) -> Relaxation | None:
-    """Minimise tr(RX) − log det X₀₀ over X ⪰ 0 with the absent pairs' sums zero. None if scs gives no answer."""
+def solve_relaxation(dual: Dual, absent: Flags, whiten: bool = False, **scs_options: Any) -> Relaxation | None:
+    """Minimise tr(RX) − log det X₀₀ over X ⪰ 0 with the absent pairs' sums zero. None if scs gives no answer.
+
+    `whiten` changes variables so that R becomes the identity: slower steps, but far fewer on persistent series.
+    """
     import cvxpy as cp  # slow to import, and rarely needed
 
     n, slots = dual.layout.channel_count, dual.layout.slots.ravel()
-    x = cp.Variable(dual.moments.shape, PSD=True)
+    basis = dual.origin().whitener if whiten else np.eye(len(dual.moments))
+    unknown = cp.Variable(dual.moments.shape, PSD=True)
+    x = basis.T @ unknown @ basis if whiten else unknown
     sums = sparse.csr_array((np.ones(len(slots)), (slots, np.arange(len(slots)))))
     zero_sums = sums[np.flatnonzero(np.repeat(absent, dual.layout.width))]
     constraints = [zero_sums @ cp.vec(x, order="C") == 0] if absent.any() else []
-    problem = cp.Problem(cp.Minimize(cp.sum(cp.multiply(dual.moments, x)) - cp.log_det(x[-n:, -n:])), constraints)
+    trace = cp.sum(cp.multiply(basis @ dual.moments @ basis.T, unknown))
+    problem = cp.Problem(cp.Minimize(trace - cp.log_det(unknown[-n:, -n:]) - log_det(basis[-n:, -n:])), constraints)
     try:
         with warnings.catch_warnings(action="ignore"):  # the status tells of inaccuracy
             problem.solve(solver=cp.SCS, **scs_options)

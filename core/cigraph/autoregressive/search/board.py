@@ -14,6 +14,7 @@ from cigraph.numerics import Flags, Integers
 from cigraph.preparation.moments import LagMoments
 
 MARGIN = 0.01  # score points; covers what rough fits leave unsettled
+LARGEST_RESCUE = 120  # n(p+1); a larger fit that stalls takes too long to rescue
 Key = tuple[int, bytes]
 
 
@@ -54,6 +55,7 @@ class Board:
     best_by_lag: dict[int, Visit] = field(default_factory=dict)
     bounds: dict[Key, float] = field(default_factory=dict)  # of every model tried
     uncertified: dict[Key, float] = field(default_factory=dict)  # their bounds may yet beat the leaders
+    flattery: dict[tuple[int, bool], float] = field(default_factory=dict)  # see `neighbourhood_of`
     _origins: dict[int, DualPoint] = field(default_factory=dict)
 
     @property
@@ -79,6 +81,9 @@ class Board:
         bound = base + windows * point.value
         self.bounds[lag, absent.tobytes()] = bound
         if not certified and bound > min(ceiling, self.threshold()):
+            return Visit(absent, point, bound)
+        if not certified and len(point.whitener) > LARGEST_RESCUE and self.leaders:
+            self.uncertified[lag, absent.tobytes()] = bound
             return Visit(absent, point, bound)
         fit = complete_fit(point, absent, certified, ROUGH)
         visit = Visit(absent, fit.point, base + windows * fit.point.value, base + windows * fit.misfit, fit)

@@ -1,6 +1,6 @@
 """Local search over graph and lag. A quadratic model proposes moves, and only a real fit accepts one."""
 
-import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from cigraph.numerics import Flags
 
 CHEAP = 1.0  # work that is never worth saving
 DOUBT = 0.2  # the quadratic model may be off by this share of an edge's price
-SWAPS = 12  # so many of the closest flips are also tried with a second one
+MOST_WORK = 150.0
+MOST_STALLS = 3  # after these, the better graphs at this lag are out of Newton's reach
 
 Move = tuple[float, list[int]]  # the predicted change in score, and the pairs to flip
 
@@ -19,14 +20,14 @@ Move = tuple[float, list[int]]  # the predicted change in score, and the pairs t
 def find_best(board: Board, hint: Flags | None = None) -> None:
     """Descend at the most promising lag, from `hint` if given, then carry the graph to the lags on either side."""
     started = board.work.done
-    screens = {lag: _screen(board, lag) for lag in board.lags}
-    first = min(screens, key=lambda lag: screens[lag][0])
-    best = descend(board, board.visit(board.origin(first), screens[first][1] if hint is None else hint))
-    place = board.lags.index(first)
+    best = descend(board, _first_guess(board, hint))
+    place = board.lags.index(best.lag)
     for side in (board.lags[place + 1 :], board.lags[:place][::-1]):
         current = best
         for lag in side:
-            current = descend(board, board.visit(board.origin(lag), current.absent))
+            current = board.visit(board.origin(lag), current.absent)
+            if current.score < best.score + _reach(board, best):
+                current = descend(board, current)
             if current.score < best.score:
                 best = current
             elif board.work.done - started > CHEAP:
@@ -34,12 +35,14 @@ def find_best(board: Board, hint: Flags | None = None) -> None:
 
 
 def descend(board: Board, visit: Visit) -> Visit:
-    """Flip batches of pairs at one lag while that helps, and while the list of leaders is within reach."""
-    while visit.fit and board.free.any() and _within_reach(board, visit):
+    """Flip batches of pairs at one lag, while that helps and the first place is within reach."""
+    stalls = 0
+    while visit.fit and board.free.any() and board.work.done < MOST_WORK and stalls < MOST_STALLS:
         change, flips = _greedy_move(neighbourhood_of(board, visit))
-        if visit.score + 2 * change > board.threshold(1):
+        if visit.score + 3 * change > board.threshold(1):
             break
         while flips and (trial := board.visit(visit.point, visit.flipped(flips), visit.score)).score >= visit.score:
+            stalls += trial.fit is None and trial.bound < visit.score
             flips = flips[: len(flips) // 2]
         if not flips:
             break
@@ -49,7 +52,7 @@ def descend(board: Board, visit: Visit) -> Visit:
 
 def explore_leaders(board: Board) -> None:
     """Refit the neighbours that might join the leaders, best leader first, within a share of the work so far."""
-    budget = 1.5 * board.work.done + 2 * CHEAP
+    budget = board.work.done + min(2 * CHEAP + board.work.done / 2, 12)
     explored: set[Key] = set()
     while board.free.any() and (leader := next((v for v in board.leaders if v.key not in explored), None)):
         if explored and board.work.done > budget:
@@ -59,7 +62,7 @@ def explore_leaders(board: Board) -> None:
             _try_next_lags(board, leader)
         doubt = DOUBT * board.scoring.edge_prices(leader.lag, leader.absent).min()
         for change, flips in _nearby_moves(neighbourhood_of(board, leader)):
-            tired = board.work.done > budget and len(board.leaders) == board.top
+            tired = board.work.done > (budget if len(board.leaders) == board.top else budget + 20)
             if tired or leader.score + change - doubt > board.threshold():
                 break
             absent = leader.flipped(flips)
@@ -82,28 +85,58 @@ def _screen(board: Board, lag: int) -> tuple[float, Flags]:
     return board.scoring.score(point.value, lag, absent) + float(costs @ absent), absent
 
 
-def _within_reach(board: Board, visit: Visit) -> bool:
-    """False if even the complete graph's fit, at the price of this graph's edges less a few, would not lead."""
-    return visit.score < math.inf
+def _first_guess(board: Board, hint: Flags | None) -> Visit:
+    """The screened graph at the most promising lag that can be fitted, moved to lower lags while that helps."""
+    screens = {lag: _screen(board, lag) for lag in board.lags}
+
+    def try_lag(lag: int) -> Visit:
+        return board.visit(board.origin(lag), screens[lag][1] if hint is None else hint)
+
+    quickest = try_lag(board.lags[0])  # an early answer, and one that seldom stalls
+    for lag in sorted(screens, key=lambda lag: screens[lag][0]):
+        guess = quickest if lag == quickest.lag else try_lag(lag)
+        if guess.fit:
+            break
+    for lag in board.lags[: board.lags.index(guess.lag)][::-1]:
+        lower = board.visit(board.origin(lag), guess.absent)
+        if lower.score >= guess.score:
+            break
+        guess = lower
+    return guess
+
+
+def _reach(board: Board, best: Visit) -> float:
+    """Generously, what suiting the graph to another lag may gain: half of what its edges cost, and a little more."""
+    prices = board.scoring.edge_prices(best.lag, best.absent)
+    return float(prices @ ~best.absent / 2 + prices.min())
 
 
 def _greedy_move(neighbourhood: Neighbourhood) -> Move:
     total, flips = 0.0, []
-    while (changes := neighbourhood.changes()).min() < 0:
-        position = int(changes.argmin())
-        total += changes[position]
-        flips.append(int(neighbourhood.pairs[position]))
-        neighbourhood = neighbourhood.flip(position)
-    return total, flips
+    while True:
+        changes = neighbourhood.changes()
+        single = float(changes.min()), [int(changes.argmin())]
+        change, positions = single if single[0] < 0 else min(_double_flips(neighbourhood), default=single)
+        if not change < 0:
+            return total, flips
+        total += change
+        for position in positions:
+            flips.append(int(neighbourhood.pairs[position]))
+            neighbourhood = neighbourhood.flip(position)
 
 
 def _nearby_moves(neighbourhood: Neighbourhood) -> list[Move]:
-    """Every single flip, and some double ones: among collinear channels, one edge may only give way to another."""
-    changes, pairs = neighbourhood.changes(), neighbourhood.pairs.tolist()
-    moves = [(float(change), [pair]) for change, pair in zip(changes, pairs, strict=True)]
-    for first in np.argsort(changes)[:SWAPS]:
+    singles = [(float(change), [position]) for position, change in enumerate(neighbourhood.changes())]
+    moves = sorted([*singles, *_double_flips(neighbourhood)])
+    return [(change, neighbourhood.pairs[positions].tolist()) for change, positions in moves]
+
+
+def _double_flips(neighbourhood: Neighbourhood) -> Iterator[Move]:
+    """Among collinear channels, one edge may only give way to another. The flips are positions in the model."""
+    changes = neighbourhood.changes()
+    closest = np.argsort(changes)[: max(4, len(changes) // 6)]
+    for first in closest[changes[closest] < 2 * np.abs(neighbourhood.prices[closest])]:
         further = neighbourhood.flip(first).changes()
         second = further.argmin()
         if further[second] < min(changes[second], 0):
-            moves.append((changes[first] + further[second], [pairs[first], pairs[second]]))
-    return sorted(moves)
+            yield float(changes[first] + further[second]), [int(first), int(second)]

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import solve_triangular
 
-from cigraph.autoregressive.fitting.curvature import curvature_matrix, inverse_curvature_matrix, pair_curvatures
+from cigraph.autoregressive.fitting.curvature import curvature_matrix, pair_curvatures
 from cigraph.autoregressive.fitting.dual import DualPoint
+from cigraph.autoregressive.fitting.whittle import MOST_REFITTED, Whittle, ridged_cholesky
 from cigraph.autoregressive.search.board import Board, Visit
 from cigraph.numerics import Floats, Integers
 
 MOST_MOVABLE = 2400  # numbers, 2p+1 to a pair
-MOST_FIRM = 4200
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +54,16 @@ def half_square(vectors: Floats, blocks: Floats) -> Floats:
 
 
 def neighbourhood_of(board: Board, visit: Visit) -> Neighbourhood:
+    """The model for as many of the most promising flips as are affordable.
+
+    A quick measure chooses them. The board remembers how much it flattered each, so that others get their turn.
+    """
     point, absent, width = visit.point, visit.absent, visit.point.layout.width
     prices = board.scoring.edge_prices(visit.lag, absent)
     promise = _promise(board, visit, prices)
-    by_promise = np.argsort(-promise, kind="stable")
-    wanted = max(np.count_nonzero(promise > 0.5), 40, 2 * board.top)
+    sober = promise / [board.flattery.get(flip, 1.0) for flip in enumerate(absent.tolist())]
+    by_promise = np.argsort(-sober, kind="stable")
+    wanted = max(np.count_nonzero(sober > 0.3), 40, 2 * board.top)
     count = min(wanted, np.count_nonzero(board.free), MOST_MOVABLE // width)
     movable, firm = by_promise[:count], by_promise[count:]
     edges, gaps = movable[~absent[movable]], movable[absent[movable]]
@@ -71,10 +76,10 @@ def neighbourhood_of(board: Board, visit: Visit) -> Neighbourhood:
     else:
         # Sweeping H⁻¹ on the edges gives the same tableau, negated, and a large graph has few edges.
         pairs = np.concatenate([edges, gaps])
-        refitted = np.concatenate([firm[~absent[firm]][: MOST_FIRM // width], pairs])
-        tableau = -_sweep(_primal_curvature(point, refitted), len(edges) * width, len(gaps) * width, point)
+        refitted = np.concatenate([firm[~absent[firm]][: MOST_REFITTED // width], pairs])
+        tableau = -_sweep(Whittle(point).matrix(refitted), len(edges) * width, len(gaps) * width, point)
     positions = np.arange(count)
-    return Neighbourhood(
+    neighbourhood = Neighbourhood(
         pairs=pairs,
         tableau=tableau,
         left=tableau[:, :0],
@@ -84,6 +89,10 @@ def neighbourhood_of(board: Board, visit: Visit) -> Neighbourhood:
         prices=np.where(absent[pairs], prices[pairs], -prices[pairs]),
         windows=board.scoring.windows,
     )
+    relative = np.abs((neighbourhood.changes() - neighbourhood.prices) / prices[pairs]) + 1e-9
+    flattery = promise[pairs] * np.where(absent[pairs], 1 / relative, relative)
+    board.flattery.update(zip(zip(pairs.tolist(), absent[pairs].tolist(), strict=True), flattery.clip(1), strict=True))
+    return neighbourhood
 
 
 def _promise(board: Board, visit: Visit, prices: Floats) -> Floats:
@@ -95,29 +104,17 @@ def _promise(board: Board, visit: Visit, prices: Floats) -> Floats:
     return np.where(board.free, np.where(visit.absent, gain / prices, prices / (cost + 1e-9)), -1.0)
 
 
-def _primal_curvature(point: DualPoint, pairs: Integers) -> Floats:
-    layout, channels = point.layout, np.arange(point.layout.channel_count)
-    first, second = np.concatenate([channels, layout.first[pairs]]), np.concatenate([channels, layout.second[pairs]])
-    matrix = inverse_curvature_matrix(point, first, second)
-    # Within a channel, shift −h repeats shift h. A ridge on the repeats makes them idle.
-    repeats = (channels[:, None] * layout.width + np.arange(layout.lag)).ravel()
-    matrix[repeats, repeats] *= 2
-    return matrix
-
-
-def _sweep(matrix: Floats, swept: int, unswept: int, point: DualPoint) -> Floats:
-    """Sweep all but the last `unswept` rows, and return the last `swept + unswept`."""
-    split = len(matrix) - unswept
-    point.dual.work.spend(split**3 / 3 + split * unswept * len(matrix) + 2 * swept**2 * len(matrix), calls=3)
-    for ridge in (1e-12, 1e-8, 1e-4):  # the least that rounding allows
-        np.fill_diagonal(matrix, matrix.diagonal() * (1 + ridge))
-        if not split:
-            return matrix
-        factor, failed = lapack.dpotrf(matrix[:split, :split].T, lower=True)
-        if not failed:
-            break
-    cross = solve_triangular(factor, matrix[split:, :split].T, lower=True, check_finite=False)
+def _sweep(upper: Floats, swept: int, unswept: int, point: DualPoint) -> Floats:
+    """Sweep all but the last `unswept` rows of a matrix given by its upper triangle; return the last of both kinds."""
+    split = len(upper) - unswept
+    point.dual.work.spend(split**3 / 3 + split * unswept * len(upper) + 2 * swept**2 * len(upper), calls=3)
+    rest = np.triu(upper[split:, split:])
+    rest += np.triu(rest, 1).T
+    if not split:
+        return rest
+    factor = ridged_cholesky(upper[:split, :split])
+    cross = solve_triangular(factor, upper[:split, split:], lower=True, check_finite=False)
     kept = slice(split - swept, split)
     root = solve_triangular(factor[kept, kept], np.eye(swept), lower=True, check_finite=False)
     mixed = root.T @ cross[kept]
-    return np.block([[-root.T @ root, mixed], [mixed.T, matrix[split:, split:] - cross.T @ cross]])
+    return np.block([[-root.T @ root, mixed], [mixed.T, rest - cross.T @ cross]])

@@ -12,7 +12,7 @@ from cigraph.autoregressive.lags import USUAL_LAGS, check_lag, regular_moments, 
 from cigraph.autoregressive.model import Study
 from cigraph.autoregressive.ranking import Ranking, pair_list
 from cigraph.autoregressive.scores import Scoring
-from cigraph.autoregressive.search.board import MARGIN, Board
+from cigraph.autoregressive.search.board import LARGEST_RESCUE, MARGIN, Board, Visit
 from cigraph.autoregressive.search.exact import prove
 from cigraph.autoregressive.search.exhaustive import search_exhaustively
 from cigraph.autoregressive.search.local import explore_leaders, find_best
@@ -50,7 +50,7 @@ class Search:
             self._find_lags()
             self._search()
             self._begin("Finishing the best models")
-            return self._ranking([fit_fully(leader.point, leader.absent) for leader in self.board.leaders])
+            return self._ranking([self._finish(leader) for leader in self.board.leaders])
         except Cancelled:
             if self.board.leaders:
                 return self._rough_ranking(cancelled=True)
@@ -115,10 +115,11 @@ class Search:
             explore_leaders(board)
         if search == "exact":
             self._prove(board.top, WORK_ON_EXACT)
-        elif search == "auto" and pairs <= MOST_PAIRS_TO_PROVE:
-            # The best model alone is much easier to prove, and shows early whether the list is worth trying.
-            if pairs <= FEW_PAIRS or board.top == 1 or self._prove(1, WORK_ON_BEST):
-                self._prove(board.top, WORK_ON_LIST)
+        if search != "auto" or pairs > MOST_PAIRS_TO_PROVE:
+            return
+        # The best model alone is much easier to prove, and shows early whether the list is worth trying.
+        if pairs <= FEW_PAIRS or board.top == 1 or self._prove(1, WORK_ON_BEST):
+            self._prove(board.top, WORK_ON_LIST)
 
     def _prove(self, places: int, budget: float) -> bool:
         start = self.board.work.done
@@ -127,6 +128,12 @@ class Search:
         if proved:
             self.proved_below = self.board.threshold(places)
         return proved
+
+    def _finish(self, leader: Visit) -> Fit:
+        """Only the best model is worth seconds of cvxpy, and a large rescue is not worth doing twice."""
+        if leader.fit and not leader.fit.certified and len(leader.point.whitener) > LARGEST_RESCUE:
+            return leader.fit
+        return fit_fully(leader.point, leader.absent, ask_cvxpy=leader is self.board.leaders[0])
 
     def _begin(self, stage: str, fraction: Callable[[], float | None] = lambda: None) -> None:
         self._stage, self._fraction = stage, fraction
