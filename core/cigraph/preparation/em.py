@@ -69,9 +69,9 @@ def _iterate(
     spikes = np.where(weighed & observed, readings - np.apply_along_axis(despiked, 0, readings), 0)
     calm, spikes = padded(interpolated(readings - spikes)), padded(spikes)
     seen, weights = padded(observed), padded(np.ones(rows))
-    missing, is_real = ~seen, weights > 0
+    missing = ~seen
     missing[:lag] = missing[-lag:] = False
-    gaps = Gaps(calm, missing, padded(side), np.where(is_real, 1e-9, 1.0), lag)
+    gaps = Gaps(calm, missing, padded(side), np.where(weights > 0, 1e-9, 1.0), lag)
     ends = real[lag:][(segments[lag:] == segments[:-lag]) & observed[lag:].any(axis=1)]
     draws = np.zeros((_draw_count(observed), *calm.shape))
     if weighed.any():
@@ -89,7 +89,7 @@ def _iterate(
         moments += np.diag(_ridge(len(moments), len(ends)) * moments.diagonal() + 1e-200)
         before, old_weights = calm[real], weights[real]
         whitener = _inverse_factor(moments)[-count:]
-        gaps.fill(calm, draws, whitener, np.maximum(weights, _LEAST_FILL_WEIGHT * is_real), report)
+        gaps.fill(calm, draws, whitener, _fill_weights(weights, real), report)
         if weighed.any():
             weights[real] = _weights(calm + spikes, seen, moments, weighed, real)
         moved = np.abs(calm[real] - before).sum(axis=0) / gap_counts * np.linalg.norm(whitener[:, -count:], axis=0)
@@ -104,6 +104,13 @@ def _first_ends(seen: Flags, lag: int, ends: Integers) -> Integers:
     counts = np.cumsum(seen, axis=0)
     clear = ends[(counts[ends] > counts[ends - lag]).all(axis=1)]
     return clear if len(clear) > 3 * (lag + 1) * seen.shape[1] else ends
+
+
+def _fill_weights(weights: Floats, real: Integers) -> Floats:
+    """Scaled so that the errors of the filled-in values have, in the weighted moments, the variance that they should."""
+    floored = np.zeros(len(weights))
+    floored[real] = np.maximum(weights[real], _LEAST_FILL_WEIGHT)
+    return floored * (weights[real] / floored[real]).sum() / weights.sum()
 
 
 def _draw_count(observed: Flags) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from cigraph.numerics import Floats
-from cigraph.preparation.columns import interpolated, spreads
+from cigraph.preparation.columns import spreads
 
 _PERSISTENCES = np.array([0, 0.7, 0.95])  # channels that share one of these share a factorisation
 _CLIP = 3.5  # standard deviations
@@ -40,9 +40,21 @@ class Noise:
 
     def innovations(self, residuals: Floats) -> Floats:
         """The whitened residuals, clipped so that a spike is not smeared over its whole season."""
-        innovations = self.whitened(interpolated(residuals))
+        innovations = self.whitened(self._bridged(residuals))
         limits = _CLIP * spreads(np.where(np.isnan(residuals), np.nan, innovations))
         return np.clip(innovations, -limits, limits)
+
+    def _bridged(self, residuals: Floats) -> Floats:
+        """Gaps filled with what the model expects there, given the readings on either side."""
+        filled = np.array(residuals, order="F")
+        for column, persistence in zip(filled.T, np.broadcast_to(self.persistence, filled.shape[1]), strict=True):
+            gaps, rows = np.flatnonzero(np.isnan(column)), np.flatnonzero(~np.isnan(column))
+            places, readings = np.concatenate([[-np.inf], rows, [np.inf]]), np.concatenate([[0], column[rows], [0]])
+            after = np.searchsorted(places, gaps)
+            left, right = persistence ** (gaps - places[after - 1]), persistence ** (places[after] - gaps)
+            column[gaps] = left * (1 - right**2) * readings[after - 1] + right * (1 - left**2) * readings[after]
+            column[gaps] /= 1 - (left * right) ** 2
+        return filled
 
 
 def robust_fit(values: Floats, design: Floats, start: Floats, noise: Noise, report: Callable[[], None]) -> Floats:
