@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from cigraph.api.reading import read
-from cigraph.errors import DataError
+from cigraph.errors import Cancelled, DataError
 from cigraph.preparation.prepared import Prepared
 from cigraph.preparation.record import counted
 from cigraph.progress import ProgressCallback, silent
@@ -24,7 +24,7 @@ from cigraph.settings.reading import ReadSettings
 from cigraph.settings.stability import ParallelSettings
 from cigraph.stability.choice import ranking_of
 from cigraph.stability.result import Result, graph_of, records
-from cigraph.stability.tasks import Task, run_tasks
+from cigraph.stability.tasks import Task, cluster_of, run_tasks
 
 Table = pd.DataFrame | np.ndarray | Prepared
 
@@ -81,7 +81,9 @@ def rank_batch(
     )
     ranking |= PreparationSettings.from_options(options).changed()
     tasks = _tasks(named.values(), reading, ranking)
-    outcomes = dict(zip(named, run_tasks(tasks, len(named), parallel, "Ranking each series", progress), strict=True))
+    with cluster_of(parallel):
+        finished = run_tasks(tasks, len(named), parallel, "Ranking each series", progress)
+        outcomes = dict(zip(named, finished, strict=True))
     graphs = {name: outcome.graph for name, outcome in outcomes.items() if outcome.graph is not None}
     rows = [
         (name, o.graph and len(o.graph), o.samples, o.lag, o.graph and len(o.graph.edges), o.proved, o.error)
@@ -136,8 +138,10 @@ def _rank(content: Any, reading: dict[str, Any], options: dict[str, Any], progre
         return _Outcome(error=str(content))
     try:
         ranking = ranking_of(content if isinstance(content, Table) else read(*content, **reading), progress, options)
-    except DataError as error:
-        return _Outcome(error=str(error))
+    except Cancelled:
+        raise
+    except Exception as error:  # whatever goes wrong with one series, the others' results must not be lost
+        return _Outcome(error=str(error) if isinstance(error, DataError) else f"Unexpected failure: {error!r}")
     return _Outcome(ranking.best.graph, ranking.samples, ranking.best.lag, ranking.proved, ranking.notes)
 
 

@@ -37,9 +37,9 @@ class Blocks:
 
     @classmethod
     def cut(cls, prepared: Prepared, lag: int, ends: Integers) -> "Blocks":
-        """About 2√N runs of neighbouring windows: two days each in a year of hours."""
+        """About √N runs of neighbouring windows: four days each in a year of hours, so a spell of weather fits."""
         room = max(MOST_CELLS // (len(prepared.channels) * (lag + 1)) ** 2, FEWEST_BLOCKS)
-        count = min(max(2 * math.isqrt(len(ends)), FEWEST_BLOCKS), MOST_BLOCKS, room, len(ends))
+        count = min(max(math.isqrt(len(ends)), 2 * FEWEST_BLOCKS), MOST_BLOCKS, room, len(ends))
         return cls.of(prepared, lag, np.array_split(ends, count))
 
     def __len__(self) -> int:

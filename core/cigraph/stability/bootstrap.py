@@ -14,13 +14,12 @@ from cigraph.autoregressive.ranking import Ranking, pair_list
 from cigraph.autoregressive.spectra import edge_strengths, inverse_spectrum, midpoint_frequencies, squared_coherence
 from cigraph.errors import Cancelled, DataError, unknown_name
 from cigraph.numerics import Floats, Integers, one_blas_thread
-from cigraph.preparation.record import counted
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.stability import FEWEST_RESAMPLES, BootstrapSettings, ParallelSettings
 from cigraph.stability.blocks import Blocks, windows_needed
 from cigraph.stability.choice import Choice, Chooser, Subject, dual_of, ranking_of
 from cigraph.stability.result import Result, pair_table, pairs_in, records, upper
-from cigraph.stability.tasks import run_tasks
+from cigraph.stability.tasks import cluster_of, run_tasks
 
 SOLID, RARE = 0.9, 0.3  # inclusion shares
 INTERVAL = (0.05, 0.95)
@@ -95,10 +94,10 @@ def bootstrap_graph(
         BootstrapSettings(resamples=resamples, seed=seed),
         ParallelSettings(jobs=jobs, scheduler=scheduler),
     )
-    ranking = ranking_of(series, progress, options)
-    prepared, lags = ranking.best.study.prepared, _rival_lags(ranking)
     choices: list[Choice] = []
-    with one_blas_thread():
+    with cluster_of(parallel), one_blas_thread():
+        ranking = ranking_of(series, progress, options)
+        prepared, lags = ranking.best.study.prepared, _rival_lags(ranking)
         blocks = Blocks.cut(prepared, lags[-1], prepared.window_ends(ranking.lags[-1]))
         shares = np.full(len(blocks), 1 / len(blocks))
         counts = np.random.default_rng(settings.seed).multinomial(len(blocks), shares, settings.resamples)
@@ -176,6 +175,6 @@ def _table(model: Model, choices: list[Choice], bias: float) -> pd.DataFrame:
 def _summary(table: pd.DataFrame) -> str:
     edges, solid = int(table["linked"].sum()), int((table["verdict"] == "solid").sum())
     uncertain = pairs_in(table[table["verdict"] == "uncertain"])
-    found = f"Solid, that is found in at least 90% of the resamples: {solid} of {counted(edges, 'edge')}."
+    found = f"Solid edges, found in at least 90% of the resamples: {solid} of {edges}."
     doubts = f"Could go either way: {pair_list(uncertain)}." if uncertain else "No pair is in doubt."
     return f"{found if edges else 'The graph has no edges.'} {doubts}"

@@ -13,6 +13,7 @@ from cigraph.autoregressive.spectra import edge_strengths
 from cigraph.errors import DataError, short_list
 from cigraph.numerics import Floats, one_blas_thread
 from cigraph.preparation.moments import LagMoments
+from cigraph.preparation.record import counted
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.stability import ComparisonSettings, Grouping
 from cigraph.stability.blocks import Blocks, windows_needed
@@ -116,7 +117,7 @@ def _strengths(moments: LagMoments) -> Floats:
 
 
 def _summary(table: pd.DataFrame, names: tuple[str, str]) -> str:
-    start, differing = f"Comparing {names[0]} with {names[1]}", pairs_in(table[table["differs"]])
+    groups, differing = " against ".join(names), pairs_in(table[table["differs"]])
     if not differing:
-        return f"{start}, no pair differs by more than chance would explain."
-    return f"{start}, the link differs for {len(differing)} of {len(table)} pairs: {pair_list(differing)}."
+        return f"No pair differs by more than chance would explain ({groups})."
+    return f"The link differs for {len(differing)} of {counted(len(table), 'pair')} ({groups}): {pair_list(differing)}."

@@ -4,8 +4,6 @@ Partial coherency has a size and a phase but no units, so a group that is merely
 that changes its sign or delay does. The covariance comes from a block jackknife, which heavy tails do not mislead.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import fdtrc
 
@@ -20,24 +18,23 @@ from cigraph.stability.result import upper
 BLOCKS_PER_SHIFT = 10
 
 
-@dataclass(frozen=True, eq=False)
-class _Estimate:
-    terms: Floats  # (pairs, shifts)
-    covariance: Floats  # (pairs, shifts, shifts)
-    blocks: Floats  # (pairs,): those in which the pair was observed
-
-
 def difference_p_values(first: Blocks, second: Blocks, progress: ProgressCallback) -> Floats:
-    """Hotelling's test with Welch's degrees of freedom. NaN for a pair that one group has hardly observed."""
-    reach = min(first.pooled().lag, min(len(first), len(second)) // BLOCKS_PER_SHIFT)
-    one, other, size = _jackknife(first, reach, progress), _jackknife(second, reach, progress), 2 * reach + 1
-    precision = np.linalg.pinv(one.covariance + other.covariance, hermitian=True)
-    difference = one.terms - other.terms
+    """Hotelling's test. NaN for a pair that one group has hardly observed.
+
+    With d terms and blocks of leverage h, the covariance has about d(d+2)/Σh² − 2 degrees of freedom: the number of
+    blocks if all weigh alike, and fewer if one group or a few storms dominate.
+    """
+    groups = first, second
+    reach = min(first.pooled().lag, min(map(len, groups)) // BLOCKS_PER_SHIFT)
+    difference = _coherency_terms(first.pooled(), reach) - _coherency_terms(second.pooled(), reach)
+    spread = np.concatenate([_jackknife(blocks, reach, progress) for blocks in groups], axis=-1)
+    precision, size = np.linalg.pinv(spread @ spread.mT, hermitian=True), 2 * reach + 1
     statistic = np.einsum("ph,phg,pg->p", difference, precision, difference)
-    share = np.einsum("phg,phg->p", precision, one.covariance) / size
-    freedom = 1 / (share**2 / (len(first) - 1) + (1 - share) ** 2 / (len(second) - 1))
+    leverages = (spread * (precision @ spread)).sum(axis=1)
+    freedom = size * (size + 2) / np.maximum((leverages**2).sum(axis=1), 1e-9) - 2
     p_values = fdtrc(size, freedom - size + 1, statistic * (freedom - size + 1) / (freedom * size))
-    return np.where(np.minimum(one.blocks, other.blocks) >= FEWEST_BLOCKS / 2, p_values, np.nan)
+    seen = np.minimum(*(upper(blocks.together > 0).sum(axis=0) for blocks in groups))
+    return np.where(seen >= FEWEST_BLOCKS / 2, p_values, np.nan)
 
 
 def holm(p_values: Floats) -> Floats:
@@ -48,15 +45,14 @@ def holm(p_values: Floats) -> Floats:
     return adjusted
 
 
-def _jackknife(blocks: Blocks, reach: int, progress: ProgressCallback) -> _Estimate:
+def _jackknife(blocks: Blocks, reach: int, progress: ProgressCallback) -> Floats:
+    """(pairs, terms, blocks): how the terms move without each block. Its outer product is their covariance."""
     without_each = []
     for counts in 1 - np.eye(len(blocks)):
         progress(Progress("Testing the differences"))
         without_each.append(_coherency_terms(blocks.pooled(counts), reach))
     spread = np.stack(without_each, axis=-1)
-    spread -= spread.mean(axis=-1, keepdims=True)
-    covariance = spread @ spread.mT * (1 - 1 / len(blocks))
-    return _Estimate(_coherency_terms(blocks.pooled(), reach), covariance, upper(blocks.together > 0).sum(axis=0))
+    return (spread - spread.mean(axis=-1, keepdims=True)) * np.sqrt(1 - 1 / len(blocks))
 
 
 def _coherency_terms(moments: LagMoments, reach: int) -> Floats:

@@ -19,7 +19,7 @@ from cigraph.settings.stability import ComparisonSettings
 CALENDAR_GROUPS: dict[str, tuple[tuple[str, str], Callable[[pd.DatetimeIndex], Flags]]] = {
     "season": (("October–March", "April–September"), lambda times: times.month.isin(range(4, 10))),
     "daytime": (("day (07–19 h)", "night (19–07 h)"), lambda times: ~times.hour.isin(range(7, 19))),
-    "weekend": (("weekdays", "weekends"), lambda times: times.dayofweek >= 5),
+    "weekend": (("weekdays", "weekends"), lambda times: times.day_of_week >= 5),
 }
 
 
@@ -34,7 +34,7 @@ def groups_within(prepared: Prepared, settings: ComparisonSettings) -> tuple[Gro
     index = prepared.index
     if settings.groups == "time":
         row = len(index) // 2 if settings.split is None else _row_of(index, settings.split)
-        names, second = (f"before {moment(index[row])}", f"from {moment(index[row])}"), np.arange(len(index)) >= row
+        names, second = (f"before {moment(index[row])}", f"{moment(index[row])} onward"), np.arange(len(index)) >= row
     elif not isinstance(index, pd.DatetimeIndex):
         raise DataError(f"Groups by {settings.groups} need dates, and the series has none. Split it at a row instead.")
     else:

@@ -20,7 +20,7 @@ from cigraph.stability.blocks import Blocks, windows_needed
 from cigraph.stability.choice import Chooser, Subject, ranking_of
 from cigraph.stability.differences import difference_p_values
 from cigraph.stability.result import Result, graph_of, pair_table, records
-from cigraph.stability.tasks import run_tasks
+from cigraph.stability.tasks import cluster_of, run_tasks
 
 USUAL_PARTS, MOST_PARTS = 8, 1000  # the series' length over the window's
 OVERLAP = 4  # windows that hold each row
@@ -70,14 +70,14 @@ def rolling_graphs(
     `series` may be a `Ranking`; otherwise further keywords go to `rank_graphs`.
     """
     settings, parallel = RollingSettings(window=window), ParallelSettings(jobs=jobs, scheduler=scheduler)
-    ranking = ranking_of(series, progress, options)
-    study, prepared = ranking.best.study, ranking.best.study.prepared
-    length, lag = _length_and_lag(prepared, settings.window, ranking.best.lag)
-    ends = prepared.window_ends(lag)
-    count = min(round(OVERLAP * (len(ends) / length - 1)) + 1, MOST_PARTS)
-    starts = np.linspace(0, len(ends) - length, count).round().astype(int)
-    chooser = Chooser.of(ranking, (lag,))
-    with one_blas_thread():
+    with cluster_of(parallel), one_blas_thread():
+        ranking = ranking_of(series, progress, options)
+        study, prepared = ranking.best.study, ranking.best.study.prepared
+        length, lag = _length_and_lag(prepared, settings.window, ranking.best.lag)
+        ends = prepared.window_ends(lag)
+        count = min(round(OVERLAP * (len(ends) / length - 1)) + 1, MOST_PARTS)
+        starts = np.linspace(0, len(ends) - length, count).round().astype(int)
+        chooser = Chooser.of(ranking, (lag,))
         tasks = (partial(chooser.choose, Blocks.of(prepared, lag, [ends[s : s + length]]).pooled()) for s in starts)
         choices = run_tasks(tasks, count, parallel, "Searching each window", progress)
         strengths = np.column_stack([choice.strengths for choice in choices])
@@ -133,7 +133,8 @@ def _switches(study: Study, lag: int, strengths: Floats, middles: Integers, prog
 
     steps = (rises(filled) ** 2 * before * before[::-1]).argmax(axis=1)
     rise = rises(filled > 0)[np.arange(len(steps)), steps]
-    candidates = study.shown & (np.abs(rise) >= CLEAR_SWITCH)
+    lasting = np.sign(filled[:, -1]) - np.sign(filled[:, 0]) == np.sign(rise)  # a seasonal edge comes back
+    candidates = study.shown & lasting & (np.abs(rise) >= CLEAR_SWITCH)
     found = []
     for step in np.unique(steps[candidates]):
         cut = (middles[step] + middles[step + 1]) // 2

@@ -6,6 +6,7 @@ changes no number, and a task that is lost with its worker can simply run again.
 
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
 from functools import partial
 from importlib.metadata import version
@@ -30,7 +31,7 @@ PATIENCE = 3  # seconds for a scheduler to answer, and then for a first worker
 def run_tasks(
     tasks: Iterable[Task[Outcome]], count: int, settings: ParallelSettings, stage: str, progress: ProgressCallback
 ) -> Iterator[Outcome]:
-    """The outcomes in order. `tasks` is read as they are needed, so it can make each one just in time."""
+    """The outcomes in order; read them within `cluster_of(settings)`. `tasks` may make each one just in time."""
     done = 0
 
     def report(_: Progress | None = None) -> None:
@@ -48,8 +49,7 @@ def _outcomes(
     tasks: Iterator[Task[Outcome]], count: int, settings: ParallelSettings, report: ProgressCallback
 ) -> Generator[Outcome]:
     if settings.scheduler is not None:
-        with _cluster(settings.scheduler):
-            yield from _dispatched(tasks, -1)
+        yield from _dispatched(tasks, -1)
         return
     started, jobs = time.monotonic(), min(settings.jobs or count, cpu_count())
     for done in range(count):
@@ -78,7 +78,11 @@ def _run(task: Task[Outcome], progress: ProgressCallback) -> Outcome:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[None]:
+def cluster_of(settings: ParallelSettings) -> Iterator[None]:
+    """Connect to the scheduler, if one is named. Do this first, so that a wrong address fails at once."""
+    if (address := settings.scheduler) is None:
+        yield
+        return
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -90,12 +94,14 @@ def _cluster(address: str) -> Iterator[None]:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError, RuntimeError):
         raise DataError(f"No Dask scheduler answers at '{address}'. {remedy}") from None
-    with client, parallel_config("dask", client=client):
+    with client, parallel_config("dask", client=client) as config:
         _check_workers(client, address)
+        # Seeing one thread, as when the other workers have yet to join, joblib would do all the work here instead.
+        config["backend"].effective_n_jobs = lambda _: max(sum(client.nthreads().values()), 2)
         try:
             yield
-        except (OSError, KilledWorker) as error:
-            raise DataError(f"The cluster at '{address}' failed: {error} Restart it, and try again.") from None
+        except (OSError, CancelledError, KilledWorker):
+            raise DataError(f"The cluster at '{address}' failed during the work. Restart it, and try again.") from None
 
 
 def _check_workers(client: Any, address: str) -> None:

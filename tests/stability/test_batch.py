@@ -1,0 +1,39 @@
+import pytest
+
+from cigraph import DataError
+from cigraph.stability.batch import rank_batch
+from tests.stability.series import CHAIN, PROCESS, QUICK, as_json, by_pair, with_new_edge
+
+
+def test_bad_files_are_reported_and_the_rest_vote(tmp_path):
+    frames = {"a": PROCESS.sample(1500, 1), "b": PROCESS.sample(1500, 2)[list("EDCBA")], "c": with_new_edge(1500)}
+    for name, frame in frames.items():
+        frame.to_csv(tmp_path / f"{name}.csv")
+    (tmp_path / "empty.csv").touch()
+    result = rank_batch([tmp_path / f"{name}.csv" for name in ("a", "empty", "b", "lost", "c")], jobs=1, **QUICK)
+    assert result.table["error"].notna().tolist() == [False, True, False, True, False]
+    assert "lost.csv" in result.table["error"][3]
+    assert set(result.consensus.edges) == set(CHAIN)
+    assert by_pair(result.pairs)["share"]["A", "E"] == pytest.approx(1 / 3)
+    assert [source["lag"] for source in as_json(result)["sources"]] == [2, None, 2, None, 2]
+
+
+def test_only_series_with_both_channels_vote_on_a_pair():
+    sources = {"north": with_new_edge(1500), "south": PROCESS.sample(1500)[list("ABCD")]}
+    result = rank_batch(sources, jobs=1, **QUICK)
+    assert by_pair(result.pairs).loc[("A", "E"), ["sources", "share"]].tolist() == [1, 1]
+    assert list(result.graphs) == ["north", "south"] and "differ in their channels" in result.notes[-1]
+
+
+def test_a_batch_in_which_all_fail_still_has_its_table():
+    result = as_json(rank_batch([PROCESS.sample(3), PROCESS.sample(3)], jobs=1))
+    assert result["consensus"] == [] and all(source["error"] for source in result["sources"])
+
+
+@pytest.mark.parametrize(
+    ("sources", "options", "message"),
+    [([], {}, "empty"), (PROCESS.sample(50), {}, "several series"), (["a.csv"], {"plane": True}, "mean 'plain'")],
+)
+def test_a_bad_call_is_not_blamed_on_the_files(sources, options, message):
+    with pytest.raises(DataError, match=message):
+        rank_batch(sources, **options)
