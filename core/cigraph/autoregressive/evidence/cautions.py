@@ -18,7 +18,7 @@ from cigraph.preparation.prepared import LOW_WEIGHT, Prepared
 NOBODY = -1  # in place of a channel's number
 DERIVED = 0.8  # strength
 VANISHED = 1 / 3  # the share of a link that may be left once it is explained away
-NOISE_SHARES = np.linspace(0, 0.98, 50)  # of the most white noise that a channel could hold
+NOISE_SHARES = np.linspace(0, 0.99, 100)  # of the most white noise that a channel could hold
 JUMP = 4.0  # standard deviations of a channel's prediction error
 FEWEST_EPISODES = 3
 EPISODE_GAP = 6  # steps; jumps that are closer belong to one episode
@@ -44,8 +44,9 @@ def noisy_neighbours(complete: DualPoint, matrix: Floats, prices: Floats) -> Int
         return culprits
     precisions = np.linalg.inv(pair_curvatures(complete, edges)) / 2
     slopes = complete.slope[edges]
-    # The edge must vanish because of the noise, and not have been marginal all along.
-    least = np.minimum(prices[edges], np.einsum("ph,phg,pg->p", slopes, precisions, slopes) * VANISHED)
+    # What is left must not earn an edge, give or take the sampling error that removing much noise magnifies.
+    before = np.einsum("ph,phg,pg->p", slopes, precisions, slopes)
+    least = prices[edges].clip(before * VANISHED / 2, before * VANISHED)
     inverses = np.stack([root.T @ root for root in (complete.whitener, complete.whitener[:-n])])
     for channel, neighbours in enumerate(matrix > 0):
         near = np.flatnonzero(neighbours[layout.first[edges]] & neighbours[layout.second[edges]])
@@ -71,9 +72,12 @@ def _slope_shifts(inverses: Floats, channel: int, n: int, rows: Integers) -> Flo
 
 
 def episodes(
-    complete: DualPoint, prepared: Prepared, ends: Integers, absent: Flags, prices: Floats
+    complete: DualPoint, prepared: Prepared, ends: Integers, unwanted: Flags, prices: Floats
 ) -> dict[int, Integers]:
-    """The pairs that only downweighted periods link, each with the rows on which those episodes start."""
+    """The pairs that only downweighted periods link, each with the rows on which those episodes start.
+
+    `unwanted` pairs earn no edge with the weights. Any other pair's link must vanish once those periods are left out.
+    """
     layout, stormy = complete.layout, prepared.weights < LOW_WEIGHT
     if not stormy.any():
         return {}
@@ -91,7 +95,7 @@ def episodes(
 
     calm = ends[~maximum_filter1d(stormy, 2 * max(layout.lag, EPISODE_GAP) + 1)[ends]]
     found = {}
-    for pair in pairs[(costs(ends) > 1) & (absent[pairs] | (costs(calm) < VANISHED))]:
+    for pair in pairs[(costs(ends) > 1) & (unwanted[pairs] | (costs(calm) < VANISHED))]:
         starts, stops = runs_of(jumps[layout.first[pair]] & jumps[layout.second[pair]])
         if len(starts) >= FEWEST_EPISODES:
             found[int(pair)] = np.minimum(starts + EPISODE_GAP // 2, stops - 1)

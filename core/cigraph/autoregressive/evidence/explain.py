@@ -73,7 +73,7 @@ def explain(model: "Model", progress: ProgressCallback = silent) -> Evidence:
         table = _pair_table(model, lambda: progress(Progress("Weighing the evidence for each pair")))[study.shown]
     table.insert(table.columns.get_loc("p_value") + 1, "q_value", false_discovery_rates(table["p_value"].to_numpy()))
     table = table.sort_values(["strength", "bound"], ascending=False, kind="stable", ignore_index=True)
-    return Evidence(table, Wording(study.channels, study.adjusted, prepared.step, study.scoring.criterion))
+    return Evidence(table, Wording(study.channels, study.adjusted, prepared.step))
 
 
 def _pair_table(model: "Model", report: Callable[[], None]) -> pd.DataFrame:
@@ -83,6 +83,7 @@ def _pair_table(model: "Model", report: Callable[[], None]) -> pd.DataFrame:
     ends, unknown = prepared.window_ends(study.moments.lag), study.never_together
     strengths = strengths_of(model.whitening, absent)
     tests = significance(complete, prepared, ends, study.moments.pair_share[first, second])
+    report()
     changes, approximate = score_changes(model, complete, Work(report))
 
     # BIC's price even under another criterion: the cautions ask whether a link stands clear of chance.
@@ -90,7 +91,7 @@ def _pair_table(model: "Model", report: Callable[[], None]) -> pd.DataFrame:
     matrix = squareform(strengths.overall)
     noisy = cautions.noisy_neighbours(complete, matrix, prices)
     effects = cautions.common_effects(strengths, matrix, prices)
-    episodes = cautions.episodes(complete, prepared, ends, absent, prices)
+    episodes = cautions.episodes(complete, prepared, ends, absent & (changes > 0), prices)
     raised = {
         "derived": strengths.overall > cautions.DERIVED,
         "episodes": np.isin(np.arange(len(absent)), list(episodes)),
@@ -132,7 +133,7 @@ def _routes(matrix: Floats) -> list[list[int]]:
     for a, b in zip(*np.triu_indices(len(matrix), 1), strict=True):
         route, place = [], a
         while not matrix[a, b] and (place := towards[b][place]) >= 0 and place != b:
-            route.append(place)
+            route.append(int(place))
         routes.append(route)
     return routes
 

@@ -1,5 +1,6 @@
 """The change in score from adding or dropping each pair's edge."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,7 +24,10 @@ def removal_costs(complete: DualPoint, pairs: Integers) -> Floats:
 
 
 def score_changes(model: "Model", complete: DualPoint, work: Work) -> tuple[Floats, Flags]:
-    """Each flip's change, and whether it is approximate. The closest calls are refitted, as many as is quick."""
+    """Each flip's change, and whether it is approximate. The closest calls are refitted, as many as is quick.
+
+    The others come from the curvature at the model or, for those furthest from flipping, at the complete graph.
+    """
     study, absent, lag = model.study, model.absent_flags, model.lag
     free, prices = study.shown & ~study.never_together, study.scoring.edge_prices(lag, absent)
     board = Board(study.moments, study.scoring, (lag,), ~free & absent, free, len(free), work)
@@ -31,9 +35,11 @@ def score_changes(model: "Model", complete: DualPoint, work: Work) -> tuple[Floa
     visit = Visit(absent, dual.at(model.multipliers) or dual.origin(), model.score, model.score)
     changes = study.scoring.windows * removal_costs(complete, np.arange(len(free))) - prices
     changes[absent] *= -1
-    if free.any():
-        near = neighbourhood_of(board, visit)
-        changes[near.pairs] = near.changes()
+    # A neighbourhood holds only so many pairs, and the many absent ones would crowd out the edges.
+    for movable in (free & ~absent, free & absent):
+        if movable.any():
+            near = neighbourhood_of(replace(board, free=movable), visit)
+            changes[near.pairs] = near.changes()
     approximate = np.ones(len(free), bool)
     for pair in np.flatnonzero(free)[np.argsort(changes[free])]:
         if work.done > WORK_ON_REFITS:

@@ -29,9 +29,7 @@ def significance(complete: DualPoint, prepared: Prepared, ends: Integers, shares
     """Hotelling's test on blocks of windows. `shares` says how much of each pair was really observed."""
     width, windows = complete.layout.width, len(ends)
     blocks = np.array_split(ends, min(windows, max(BLOCKS, BLOCKS_PER_COEFFICIENT * width)))
-    # Residuals understate the noise by the share of windows that the regression used up.
-    unused = max(windows - len(complete.whitener), 1) / windows
-    covariance = _sandwich(complete, prepared, blocks) / (unused * shares.clip(1 / windows))[:, None, None]
+    covariance = _sandwich(complete, prepared, blocks) / shares.clip(1 / windows)[:, None, None]
     root = np.linalg.cholesky(covariance * (1 + 1e-9 * np.eye(width)) + 1e-30 * np.eye(width))
     statistic = np.square(np.linalg.solve(root, complete.slope[..., None])).sum(axis=(1, 2))
     spare = max(len(blocks) - width, 1)
@@ -61,7 +59,11 @@ def _sandwich(complete: DualPoint, prepared: Prepared, blocks: list[Integers]) -
 
     def influence(ends: Integers) -> Floats:
         windows, weights = windows_of(values, layout.lag, ends), prepared.weights[ends] / total
-        moved = (windows @ coefficients.T * weights[:, None] @ coefficients).T @ (windows @ doubled)
+        errors, images = windows @ coefficients.T, windows @ doubled
+        # The fit leans toward each window by its leverage, so its errors understate the noise.
+        leverages = weights * (np.vecdot(windows, images) + np.vecdot(errors, errors)) / 2
+        weights /= np.sqrt(1 - leverages.clip(max=0.99))
+        moved = (errors * weights[:, None] @ coefficients).T @ images
         return layout.collect(moved) - weights.sum() * complete.slope
 
     covariance = np.zeros((len(layout.first), layout.width, layout.width))

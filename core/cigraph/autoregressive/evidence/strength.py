@@ -36,5 +36,5 @@ def strengths_of(coefficients: Floats, absent: Flags) -> Strengths:
         fast=partial[~slow].mean(axis=0),
         peak_period=np.where(np.ptp(partial, axis=0) > 1e-9, 1 / frequencies[partial.argmax(axis=0)], np.nan),
         sign=np.sign(lean) * (np.abs(lean) > DOMINANT * overall),
-        coherence=squared_coherence(np.linalg.inv(inverse)).mean(axis=0)[first, second],
+        coherence=squared_coherence(np.linalg.inv(inverse).astype(complex)).mean(axis=0)[first, second],
     )

@@ -26,7 +26,6 @@ class Wording:
     channels: tuple[str, ...]
     adjusted: tuple[str, ...]
     step: pd.Timedelta | None
-    criterion: str
 
     def sentence(self, row: Any) -> str:
         """The verdict on one row of the pair table, then its doubts, if any."""
@@ -63,7 +62,7 @@ class Wording:
             return f"{steps:.0f} rows"
         seconds = steps * self.step.total_seconds()
         unit, size = next((unit for unit in UNITS if seconds >= 2 * unit[1]), UNITS[-1])
-        return f"{seconds / size:.{0 if seconds >= 2 else 3}f} {unit}"
+        return f"{seconds / size:.3g} {unit}"
 
     def _linked(self, row: Any, both: str) -> str:
         grade = next(word for least, word in GRADES if row.strength >= least)
