@@ -16,7 +16,7 @@ from scipy import fft
 from cigraph.numerics import Floats
 from cigraph.preparation.grid import Grid
 from cigraph.preparation.periods import MOST_HARMONICS, noise_levels
-from cigraph.preparation.regression import Noise, robust_fit
+from cigraph.preparation.regression import Noise, residuals_of, robust_fit
 from cigraph.progress import Progress, ProgressCallback
 
 _PIECE_ROWS = 12_000  # longer series are fitted piece by piece, at a cost in proportion to their length
@@ -50,22 +50,25 @@ class _Group:
 
 
 def fit_baseline(
-    table: pd.DataFrame, grid: Grid, cycles: dict[str, float], drift: bool, progress: ProgressCallback
+    table: pd.DataFrame, side: Floats, grid: Grid, cycles: dict[str, float], drift: bool, progress: ProgressCallback
 ) -> Baseline:
-    """`cycles` gives lengths in steps. Where two share a harmonic, it goes to the first."""
+    """`cycles` gives lengths in steps. Where two share a harmonic, it goes to the first. For `side`, see `Faults`."""
     values, times, summer = table.to_numpy(), grid.positions.astype(float), grid.summer_time()
     trend, cyclic, used = np.zeros(values.shape), np.zeros(values.shape), set[str]()
     if cycles or drift:
         spacing = max(1, int(min(-(-len(values) // _PIECE_ROWS), min(cycles.values(), default=np.inf) / _FINEST)))
         if spacing > 1:
-            means = pd.DataFrame(np.column_stack([times, summer, values])).groupby(grid.positions // spacing).mean()
-            times, summer, values = means[0].to_numpy(), means[1].to_numpy(), means.to_numpy()[:, 2:]
+            times, summer, values, side = (
+                pd.DataFrame(part).groupby(grid.positions // spacing).mean().to_numpy().squeeze()
+                for part in (times, summer, values, side)
+            )
+            side = np.trunc(side)
             trend, cyclic = trend[: len(times)], cyclic[: len(times)]
         pieces = np.array_split(np.arange(len(values)), -(-len(values) // _PIECE_ROWS))
         for done, rows in enumerate(pieces):
             groups = list(_groups(times[rows], summer[rows], cycles, spacing, drift))
             report = partial(progress, Progress("Fitting cycles and drift", done / len(pieces)))
-            trend[rows], cyclic[rows], names = _fit_piece(values[rows], times[rows], groups, report)
+            trend[rows], cyclic[rows], names = _fit_piece(values[rows], side[rows], times[rows], groups, report)
             used |= names
         if spacing > 1:
             from scipy.interpolate import CubicSpline  # slow to import, and seldom needed
@@ -106,7 +109,7 @@ def _waves(times: Floats, frequencies: Floats) -> Floats:
 
 
 def _fit_piece(
-    values: Floats, times: Floats, groups: list[_Group], report: Callable[[], None]
+    values: Floats, side: Floats, times: Floats, groups: list[_Group], report: Callable[[], None]
 ) -> tuple[Floats, Floats, set[str]]:
     values = np.where(np.isfinite(values).any(axis=0), values, 0)
     distances = np.diff(times, prepend=-np.inf)
@@ -115,7 +118,7 @@ def _fit_piece(
     # Steady terms go first: until strong cycles are out, they leak into every envelope.
     for attempt in range(4):
         report()
-        residuals = values - design @ coefficients
+        residuals = residuals_of(values, side, design @ coefficients)
         noise = Noise.of(residuals, distances / np.median(distances))
         candidates = [group for group in groups if group not in chosen and (attempt or group.steady)]
         room = min(_TERM_SHARE * len(values), _MOST_TERMS) - design.shape[1]
@@ -123,7 +126,7 @@ def _fit_piece(
         if earned:
             chosen += earned
             design = np.hstack([design, *(group.terms() for group in earned)])
-            coefficients = robust_fit(values, design, coefficients, noise, report)
+            coefficients = robust_fit(values, side, design, coefficients, noise, report)
         elif attempt:
             break
     slow = np.repeat([True, *(group.name == DRIFT for group in chosen)], [1, *(group.size for group in chosen)])

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import erfcx
 
 from cigraph.numerics import Flags, Floats, Integers
 
@@ -42,6 +43,11 @@ def spread(column: Floats) -> float:
 
 def spreads(values: Floats) -> Floats:
     return np.array([spread(column) for column in values.T])
+
+
+def hazard(margin: Floats) -> Floats:
+    """The mean of a standard normal value that is known to exceed −margin."""
+    return np.sqrt(2 / np.pi) / erfcx(-np.minimum(margin, 30) / np.sqrt(2))
 
 
 def despiked(column: Floats) -> Floats:

@@ -107,7 +107,7 @@ def _first_ends(seen: Flags, lag: int, ends: Integers) -> Integers:
 
 
 def _fill_weights(weights: Floats, real: Integers) -> Floats:
-    """Scaled so that the errors of the filled-in values have, in the weighted moments, the variance that they should."""
+    """Scaled so that the errors of the filled-in values have the right variance in the weighted moments."""
     floored = np.zeros(len(weights))
     floored[real] = np.maximum(weights[real], _LEAST_FILL_WEIGHT)
     return floored * (weights[real] / floored[real]).sum() / weights.sum()

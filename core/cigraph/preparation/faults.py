@@ -19,6 +19,11 @@ class Faults:
     side: pd.DataFrame  # −1 where the true value was at most the limit, 1 where it was at least that, else 0
     limits: pd.DataFrame  # NaN where `side` is 0
 
+    def with_limits(self, table: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:
+        """The table with the limits in its gaps, and the side of each."""
+        limits = self.limits[table.columns]
+        return table.fillna(limits), self.side[table.columns].to_numpy() * limits.notna().to_numpy()
+
 
 def find_faults(table: pd.DataFrame, wanted: bool, record: Record) -> Faults:
     faulty, sides, limits = np.zeros(table.shape, bool), np.zeros(table.shape, np.int8), np.full(table.shape, np.nan)

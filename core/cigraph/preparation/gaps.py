@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.linalg import cho_solve_banded, cholesky_banded, lapack
-from scipy.special import log_ndtr
 
 from cigraph.numerics import Flags, Floats, Integers
+from cigraph.preparation.columns import hazard
 
 _BAND_CELLS = 1 << 19
 
@@ -106,8 +106,8 @@ class Gaps:
         at = cells.start + limited
         mean, precision, side = means[limited], usual[limited], self.sides[at]
         margin = np.maximum(side * (mean - self.limits[at]) * np.sqrt(precision), -100)
-        hazard = np.exp(-(margin**2) / 2 - log_ndtr(margin)) / np.sqrt(2 * np.pi)
-        cut_mean = self.limits[at] + side * (margin + hazard) / np.sqrt(precision)
-        cut_precision = weighted[limited] / (1 - hazard * (margin + hazard))
+        push = hazard(margin)
+        cut_mean = self.limits[at] + side * (margin + push) / np.sqrt(precision)
+        cut_precision = weighted[limited] / (1 - push * (margin + push))
         self.precisions[at] = cut_precision - weighted[limited]
         self.pulls[at] = cut_precision * cut_mean - weighted[limited] * mean

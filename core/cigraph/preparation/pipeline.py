@@ -10,7 +10,7 @@ from cigraph.errors import DataError
 from cigraph.preparation.baseline import DRIFT, Baseline, fit_baseline
 from cigraph.preparation.columns import is_intermittent
 from cigraph.preparation.em import complete
-from cigraph.preparation.faults import Faults, find_faults, level_steps
+from cigraph.preparation.faults import find_faults, level_steps
 from cigraph.preparation.grid import Grid, to_grid
 from cigraph.preparation.periods import other_cycles
 from cigraph.preparation.prepared import LOW_WEIGHT, Prepared
@@ -18,7 +18,7 @@ from cigraph.preparation.record import Record, counted, percent
 from cigraph.preparation.redundancy import clockwork_channels, determined_channels, predictable_channels
 from cigraph.preparation.screening import FEWEST_ROWS, screened, without, without_directions
 from cigraph.preparation.table import tidy
-from cigraph.preparation.transforms import CHANGES, Transforms, wandering_channels
+from cigraph.preparation.transforms import Transforms, wandering_channels
 from cigraph.progress import Progress, ProgressCallback
 from cigraph.settings.preparation import PreparationSettings
 
@@ -30,28 +30,26 @@ class Preparation:
         self.settings, self.progress, self.record = settings, progress, Record()
         progress(Progress("Putting the readings on a grid"))
         self.grid = self._gridded(series)
-        self.cycles: dict[str, float] = {}
+        self.faults = find_faults(self.grid.table, settings.applies("mask_faults"), self.record)
+        self.readings = screened(self.grid.table.mask(self.faults.faulty), settings, self.record)
+        self.cycles = self._cycles(self.readings)
 
     def run(self) -> Prepared:
-        faults = find_faults(self.grid.table, self.settings.applies("mask_faults"), self.record)
-        table = screened(self.grid.table.mask(faults.faulty), self.settings, self.record)
-        self.cycles = self._cycles(table)
-
         # A first fit, to the levels, tells which channels are redundant and which never settle.
-        table, baseline = self._independent(table)
+        table, baseline = self._independent(self.readings)
         wandering = [] if self.settings.plain else self._wandering(table, baseline)
         transforms = Transforms.choose(table, wandering, self.settings, self.record)
         if set(transforms.kinds.values()) != {"none"}:
+            self.faults = replace(self.faults, limits=transforms.limits(self.faults.limits, self.grid.segments))
             table = screened(transforms.apply(table, self.grid.segments), self.settings, self.record)
             table, baseline = self._independent(table)
 
         if self.settings.applies("remove_steps"):
             offsets = level_steps(table, baseline.cycles, self.record)
             if offsets.any(axis=None):
-                baseline = self._baseline(table - offsets)
-                baseline = replace(baseline, trend=baseline.trend + offsets)
+                baseline = self._baseline(table, offsets)
         self._note_baseline(baseline)
-        return self._completed(table, transforms, faults, baseline)
+        return self._completed(table, transforms, baseline)
 
     def _gridded(self, series: Any) -> Grid:
         table = screened(tidy(series, self.settings, self.record), self.settings, self.record, gridded=False)
@@ -68,8 +66,11 @@ class Preparation:
             lengths += other_cycles(table.to_numpy(), self.grid.positions, [*cycles.values(), *lengths])
         return cycles | {f"{length:.5g}-row": length for length in sorted(lengths)}
 
-    def _baseline(self, table: pd.DataFrame) -> Baseline:
-        return fit_baseline(table, self.grid, self.cycles, self.settings.applies("remove_trend"), self.progress)
+    def _baseline(self, table: pd.DataFrame, offsets: pd.DataFrame | float = 0.0) -> Baseline:
+        values, side = self.faults.with_limits(table)
+        drift = self.settings.applies("remove_trend")
+        baseline = fit_baseline(values - offsets, side, self.grid, self.cycles, drift, self.progress)
+        return replace(baseline, trend=baseline.trend + offsets)
 
     def _independent(self, table: pd.DataFrame) -> tuple[pd.DataFrame, Baseline]:
         baseline = self._baseline(table)
@@ -94,7 +95,7 @@ class Preparation:
         if DRIFT in baseline.used:
             self.record.notes.append("Removed slow drift, such as a trend or the change of the seasons.")
 
-    def _completed(self, table: pd.DataFrame, transforms: Transforms, faults: Faults, baseline: Baseline) -> Prepared:
+    def _completed(self, table: pd.DataFrame, transforms: Transforms, baseline: Baseline) -> Prepared:
         """Fill the gaps, weigh the windows and standardise."""
         rows = self._rows_to_use(table)
         grid, names = self.grid.rows(rows), table.columns
@@ -104,12 +105,9 @@ class Preparation:
 
         readings, trend, cycles = part(table), part(baseline.trend), part(baseline.cycles)
         observed = np.isfinite(readings)
-        # A limit says something about a level or its logarithm, but little about a change.
-        side = part(faults.side) * [transforms.kinds[name] not in CHANGES for name in names]
-        limits = part(transforms.apply(faults.limits[names], self.grid.segments))
+        values, side = self.faults.with_limits(table)
         weighed = ~is_intermittent(readings) & self.settings.applies("downweight_spikes")
-        residuals = np.where(side, limits, readings) - trend - cycles
-        done = complete(residuals, observed, side, grid.segments, weighed, self.progress)
+        done = complete(part(values) - trend - cycles, observed, side[rows], grid.segments, weighed, self.progress)
         centre = np.average(done.values, axis=0, weights=done.weights)
         squares = (done.values - centre) ** 2 + sum(draw**2 for draw in done.draws) / max(len(done.draws), 1)
         scales = np.sqrt(np.average(squares, axis=0, weights=done.weights))
@@ -130,7 +128,7 @@ class Preparation:
             business_days=grid.business_days,
             transforms=tuple(transforms.kinds[name] for name in names),
             raw=part(self.grid.table),
-            faulty=part(faults.faulty),
+            faulty=part(self.faults.faulty),
             transformed=readings,
             trend=trend + centre,
             cycles=cycles,

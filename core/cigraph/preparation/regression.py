@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from cigraph.numerics import Floats
-from cigraph.preparation.columns import spreads
+from cigraph.preparation.columns import hazard, spread, spreads
 
 _PERSISTENCES = np.array([0, 0.7, 0.95])  # channels that share one of these share a factorisation
 _CLIP = 3.5  # standard deviations
@@ -57,7 +57,19 @@ class Noise:
         return filled
 
 
-def robust_fit(values: Floats, design: Floats, start: Floats, noise: Noise, report: Callable[[], None]) -> Floats:
+def residuals_of(values: Floats, side: Floats, fitted: Floats) -> Floats:
+    """Where `side` marks a value as only a limit, the residual is the one expected beyond it."""
+    residuals = values - fitted
+    for channel in np.flatnonzero(side.any(axis=0)):
+        column, limited = residuals[:, channel], side[:, channel] != 0
+        outwards = side[limited, channel] * (spread(column[~limited]) or 1)
+        column[limited] = outwards * hazard(-column[limited] / outwards)
+    return residuals
+
+
+def robust_fit(
+    values: Floats, side: Floats, design: Floats, start: Floats, noise: Noise, report: Callable[[], None]
+) -> Floats:
     """Least squares on clipped innovations, from `start` for the first terms. Each round refills the gaps."""
     coefficients = np.vstack([start, np.zeros((design.shape[1] - len(start), values.shape[1]))])
     for persistence in np.unique(noise.persistence):
@@ -70,7 +82,8 @@ def robust_fit(values: Floats, design: Floats, start: Floats, noise: Noise, repo
         factor = cho_factor(gram + 1e-7 * len(design) * np.eye(len(gram)), check_finite=False)
         for _ in range(12):
             report()
-            innovations = shared.innovations(values[:, channels] - design @ coefficients[:, channels])
+            fitted = design @ coefficients[:, channels]
+            innovations = shared.innovations(residuals_of(values[:, channels], side[:, channels], fitted))
             pull = whitened.T @ innovations
             update = cho_solve(factor, pull, check_finite=False)
             coefficients[:, channels] += update

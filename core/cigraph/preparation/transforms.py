@@ -47,11 +47,18 @@ class Transforms:
         )
         return cls({name: "none" if kind == "auto" else kind for name, kind in (asked | chosen).items()}, shifts)
 
+    def limits(self, limits: pd.DataFrame, segments: Integers) -> pd.DataFrame:
+        """A limit says something about a level or its logarithm, but little about a change."""
+        return self.apply(limits[list(self.kinds)], segments) * [
+            np.nan if k in CHANGES else 1 for k in self.kinds.values()
+        ]
+
     def apply(self, table: pd.DataFrame, segments: Integers) -> pd.DataFrame:
         columns, joined = {}, np.diff(segments, prepend=-1) == 0
         for name, column in table.items():
             if self.kinds[name].startswith("log"):
-                column = np.log(column + self.shifts.get(name, 0))
+                column = column + self.shifts.get(name, 0)
+                column = np.log(column.where(column > 0))
             columns[name] = column.diff().where(joined) if self.kinds[name] in CHANGES else column
         return pd.DataFrame(columns)
 
