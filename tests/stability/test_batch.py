@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from cigraph import DataError
@@ -37,3 +38,12 @@ def test_a_batch_in_which_all_fail_still_has_its_table():
 def test_a_bad_call_is_not_blamed_on_the_files(sources, options, message):
     with pytest.raises(DataError, match=message):
         rank_batch(sources, **options)
+
+
+@pytest.mark.parametrize("copies", [1, 2])
+def test_a_long_file_gives_a_series_for_each_station(tmp_path, copies):
+    sites = [PROCESS.sample(1000).assign(station="North"), with_new_edge(1000).assign(station="South")]
+    pd.concat(sites).to_csv(tmp_path / "sites.csv")
+    result = rank_batch([tmp_path / "sites.csv"] * copies, jobs=1, **QUICK)
+    assert [name.split(": ")[-1] for name in result.graphs] == ["North", "South"] * copies
+    assert [graph.has_edge("A", "E") for graph in result.graphs.values()] == [False, True] * copies

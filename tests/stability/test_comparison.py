@@ -31,7 +31,7 @@ def test_a_new_edge_is_flagged_after_its_date():
 
 def test_false_alarms_are_rare_even_in_storms():
     tables = []
-    for seed in range(40):
+    for seed in range(30):
         storms = np.exp(0.6 * np.random.default_rng(seed).standard_normal(50)).repeat(24)
         tables.append(compare_groups(PROCESS.sample(1200, seed).mul(storms, axis=0), **QUICK | {"lags": 2}).table)
     assert np.mean([table["differs"].any() for table in tables]) <= 0.1

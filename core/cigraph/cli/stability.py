@@ -162,7 +162,7 @@ def check(files: tuple[str, ...], reading: ReadSettings, as_json: bool, csv: Pat
 
 @_command(ParallelSettings)
 def batch(files: tuple[str, ...], as_json: bool, csv: Path | None, **settings: Any) -> None:
-    """Rank each file alone, and find the graph that most agree on."""
+    """Rank each file or station alone, and find the graph that most agree on."""
     from cigraph.stability.batch import rank_batch
 
     with progress_display() as progress:

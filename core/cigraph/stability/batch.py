@@ -1,7 +1,7 @@
 """Many files or stations, each ranked alone, and the graph that most of them agree on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import partial
 from itertools import combinations
@@ -12,19 +12,19 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.api.reading import read
+from cigraph.api.reading import inspect
 from cigraph.errors import Cancelled, DataError
 from cigraph.preparation.prepared import Prepared
 from cigraph.preparation.record import counted
 from cigraph.progress import ProgressCallback, silent
-from cigraph.reading.sources import Upload, load
+from cigraph.reading.sources import File, Upload, load
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.ranking import RankSettings
 from cigraph.settings.reading import ReadSettings
 from cigraph.settings.stability import ParallelSettings
 from cigraph.stability.choice import ranking_of
 from cigraph.stability.result import Result, graph_of, records
-from cigraph.stability.tasks import Task, cluster_of, run_tasks
+from cigraph.stability.tasks import cluster_of, run_tasks
 
 Table = pd.DataFrame | np.ndarray | Prepared
 
@@ -71,7 +71,7 @@ def rank_batch(
 ) -> Batch:
     """The best graph of each file or table. A dict gives them names. One that fails is reported, and the rest go on.
 
-    Further keywords go to `read` and `rank_graphs`.
+    A file that holds several stations gives a series for each. Further keywords go to `read` and `rank_graphs`.
     """
     parallel, named = ParallelSettings(jobs=jobs, scheduler=scheduler), _named(sources)
     # Options are checked here, or a misspelt one would be blamed on every file.
@@ -80,10 +80,13 @@ def rank_batch(
         for kind in (ReadSettings, RankSettings)
     )
     ranking |= PreparationSettings.from_options(options).changed()
-    tasks = _tasks(named.values(), reading, ranking)
     with cluster_of(parallel):
+        contents: Iterable[tuple[str, Any]] = ((name, _loaded(source)) for name, source in named.items())
+        if len(named) == 1:  # read here, so that its stations can run side by side
+            contents = (named := _tables(*next(iter(contents)), reading)).items()
+        tasks = (partial(_rank_all, name, content, reading, ranking) for name, content in contents)
         finished = run_tasks(tasks, len(named), parallel, "Ranking each series", progress)
-        outcomes = dict(zip(named, finished, strict=True))
+        outcomes = {name: outcome for each in finished for name, outcome in each.items()}
     graphs = {name: outcome.graph for name, outcome in outcomes.items() if outcome.graph is not None}
     rows = [
         (name, o.graph and len(o.graph), o.samples, o.lag, o.graph and len(o.graph.edges), o.proved, o.error)
@@ -98,7 +101,7 @@ def rank_batch(
             "The series differ in their channels. A link may be direct in one only because it lacks a channel."
         )
     agreed = counted(int((pairs["share"] > 0.5).sum()), "edge")
-    summary = f"Ranked {len(graphs):,} of {len(named):,} series. The consensus graph has {agreed}."
+    summary = f"Ranked {len(graphs):,} of {len(outcomes):,} series. The consensus graph has {agreed}."
     return Batch(summary, table, tuple(notes), graphs, pairs)
 
 
@@ -123,25 +126,50 @@ def _name_of(source: Any, number: int) -> str:
     return source.name if isinstance(source, Upload) else f"series {number}"
 
 
-def _tasks(sources: Iterable[Any], reading: dict[str, Any], ranking: dict[str, Any]) -> Iterator[Task[_Outcome]]:
+def _loaded(source: Any) -> Table | list[File] | DataError:
     """Files travel as bytes, since a worker may not see this machine's disks."""
-    for source in sources:
-        try:
-            content = source if isinstance(source, Table) else load([source])
-        except DataError as error:
-            content = error
-        yield partial(_rank, content, reading, ranking)
-
-
-def _rank(content: Any, reading: dict[str, Any], options: dict[str, Any], progress: ProgressCallback) -> _Outcome:
-    if isinstance(content, DataError):
-        return _Outcome(error=str(content))
     try:
-        ranking = ranking_of(content if isinstance(content, Table) else read(*content, **reading), progress, options)
+        return source if isinstance(source, Table) else load([source])
+    except DataError as error:
+        return error
+
+
+def _tables(name: str, content: Any, reading: dict[str, Any]) -> dict[str, Any]:
+    """A table for each station, if a file holds several with channels of their own. An error takes a table's place."""
+    if not isinstance(content, list):
+        return {name: content}
+    try:
+        found = inspect(*content, **reading)
+    except DataError as error:
+        return {name: error}
+    frame = found.frame[list(found.selected)]
+    frame.attrs["notes"] = found.notes
+    if all(len(columns) < 2 for columns in found.stations.values()):
+        return {name: frame}
+    return {
+        f"{name}: {station}": frame.filter(list(columns)).rename(columns=columns).dropna(how="all")
+        for station, columns in found.stations.items()
+    }
+
+
+def _rank_all(
+    name: str, content: Any, reading: dict[str, Any], options: dict[str, Any], progress: ProgressCallback
+) -> dict[str, _Outcome]:
+    try:
+        return {part: _rank(table, options, progress) for part, table in _tables(name, content, reading).items()}
     except Cancelled:
         raise
-    except Exception as error:  # whatever goes wrong with one series, the others' results must not be lost
-        return _Outcome(error=str(error) if isinstance(error, DataError) else f"Unexpected failure: {error!r}")
+    except Exception as error:  # whatever goes wrong with one source, the others' results must not be lost
+        return {name: _Outcome(error=f"Unexpected failure: {error!r}")}
+
+
+def _rank(table: Table | DataError, options: dict[str, Any], progress: ProgressCallback) -> _Outcome:
+    if isinstance(table, DataError):
+        return _Outcome(error=str(table))
+    try:
+        ranking = ranking_of(table, progress, options)
+    except DataError as error:
+        return _Outcome(error=str(error))
     return _Outcome(ranking.best.graph, ranking.samples, ranking.best.lag, ranking.proved, ranking.notes)
 
 

@@ -1,0 +1,60 @@
+import multiprocessing
+
+import numpy as np
+import pandas as pd
+
+from cigraph.figures import stability as figures
+from cigraph.stability.bootstrap import bootstrap_graph
+from cigraph.stability.checks import check_model
+from cigraph.stability.comparison import compare_groups
+from cigraph.stability.rolling import rolling_graphs
+from tests.dashboard.driver import as_file, open_page, settle, text_of
+from tests.stability.series import QUICK, switched_on, with_new_edge
+
+
+def view(app, name):
+    app.session_state["stability_view"] = name
+    return settle(app)
+
+
+def test_each_view_answers_its_question():
+    processes = set(multiprocessing.active_children())
+    app = open_page("stability", switched_on(3000))
+    assert "Solid edges, found in at least 90%" in text_of(app)
+    assert set(multiprocessing.active_children()) <= processes
+
+    assert "A–E appears around" in text_of(view(app, "Over time"))
+    first = app.get("plotly_chart")[1].proto.spec
+    app.select_slider[0].set_value(len(app.select_slider[0].options) - 1)
+    assert "A – E" not in first.replace("\\u2013", "–")
+    assert "A – E" in settle(app).get("plotly_chart")[1].proto.spec.replace("\\u2013", "–")
+    app.text_input(key="stability_window").set_value("soon")
+    assert "cannot be understood" in text_of(settle(app))
+
+    assert "onward): A–E" in text_of(view(app, "Compare groups"))
+    app.selectbox(key="stability_groups").set_value("file")
+    settle(app).file_uploader(key="stability_other").set_value(as_file(with_new_edge(1500)))
+    assert "the first series against the second series" in text_of(settle(app))
+
+    assert "The model is stable" in text_of(view(app, "Model checks"))
+
+
+def test_noise_without_times_has_views_too():
+    noise = pd.DataFrame(np.random.default_rng(0).standard_normal((300, 3)), columns=list("abc"))
+    app = open_page("stability", noise.to_csv(index=False))
+    assert "The graph has no edges" in text_of(app)
+    assert "No edge clearly switches" in text_of(view(app, "Over time"))
+    assert "No pair differs" in text_of(view(app, "Compare groups"))
+    assert app.selectbox(key="stability_groups").options == ["Before and after", "This and another file"]
+
+
+def test_names_stay_text_in_figures():
+    frame = switched_on(1500).rename(columns={"A": "<a>%{x}"})
+    drawn = [
+        figures.interval_figure(bootstrap_graph(frame, 20, jobs=1, **QUICK)),
+        figures.heat_map(rolling_graphs(frame, jobs=1, **QUICK), 0),
+        figures.difference_figure(compare_groups(frame, **QUICK)),
+        figures.forecast_figure(check_model(frame, **QUICK)),
+    ]
+    for text in (str(figure.update_traces(customdata=None).to_dict()) for figure in drawn):
+        assert "&lt;a&gt;" in text and "<a>" not in text and "%{x}" not in text
