@@ -1,30 +1,39 @@
 """Read files into a table of channels."""
 
-import io
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from cigraph.errors import DataError
+from cigraph.reading.files import read_files
 from cigraph.reading.result import Ambiguous, Reading
-from cigraph.reading.sources import Upload
+from cigraph.reading.sources import Upload, load
 from cigraph.settings.reading import ReadSettings
 
 __all__ = ["Ambiguous", "Reading", "Upload", "inspect", "read"]
 
 
 def inspect(*sources: Any, **options: Any) -> Reading:
-    """Read tidy CSV files, and say how they were read."""
-    ReadSettings.from_options(options)
+    """Read files, and say what was found, what was left out and what was decided.
+
+    A source is a path, an open file or an `Upload`; a list of them will do too. The options are the fields of
+    `ReadSettings`. Raises `Ambiguous`, a `DataError`, if the files leave open a question that changes the result.
+    """
+    settings = ReadSettings.from_options(options)
     listed = sources[0] if len(sources) == 1 and isinstance(sources[0], list | tuple) else sources
-    uploads = [s if isinstance(s, Upload) else Upload(Path(s).name, Path(s).read_bytes()) for s in listed]
-    frames = [pd.read_csv(io.BytesIO(upload.content), index_col=0, parse_dates=True) for upload in uploads]
-    frame = pd.concat(frames, axis=1).select_dtypes("number").astype(float).sort_index()
-    return Reading(frame, tuple(frame), (), (), (), tuple(upload.name for upload in uploads), tuple(frame))
+    try:
+        with np.errstate(over="ignore", invalid="ignore"):  # cells may hold any number, and NaN is a gap
+            return read_files(load(listed), settings)
+    except MemoryError:
+        raise DataError("There is not enough memory to read this. Export a shorter span or fewer columns.") from None
 
 
 def read(*sources: Any, **options: Any) -> pd.DataFrame:
-    """The selected channels of the files."""
+    """The channels of the files as one table, in time order. `attrs["notes"]` says how they were read.
+
+    Takes the same arguments as `inspect`.
+    """
     reading = inspect(*sources, **options)
     frame = reading.frame[list(reading.selected)]
     frame.attrs["notes"] = reading.notes

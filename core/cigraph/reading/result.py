@@ -70,6 +70,8 @@ class Reading:
     decisions: tuple[Decision, ...]
     files: tuple[str, ...]
     columns: tuple[str, ...]  # as the files name them: what time_columns, split_by and keep_columns choose from
+    # If the channels come from several sites: for each, its columns in `frame` and their names without the site.
+    stations: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def start(self) -> pd.Timestamp | None:

@@ -10,7 +10,7 @@ NONE = "none"  # as the only name in a list: do without, where an empty list wou
 
 @dataclass(frozen=True, kw_only=True)
 class ReadSettings(Settings):
-    sheet: str | None = option(None, "The sheet of a workbook to read.", metavar="NAME")
+    sheet: Names = option((), "A sheet of the workbook to read (repeat for each).", metavar="NAME")
     separator: str | None = option(None, "What separates the columns: a character, 'tab' or 'space'.", metavar="CHAR")
     header_line: int | None = option(
         None, "The line that holds the column names, counted from 1; 0 if there is none.", metavar="N", least=0

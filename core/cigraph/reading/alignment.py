@@ -1,0 +1,136 @@
+"""Putting several files on one clock, and noticing when their readings say that they are not."""
+
+import datetime
+import re
+
+import numpy as np
+import pandas as pd
+
+from cigraph.errors import DataError
+from cigraph.reading.channels import Part
+from cigraph.reading.clocks import AMERICAN_ZONES, localised
+from cigraph.reading.result import Ambiguous, option_names
+from cigraph.reading.step import sampling_step
+from cigraph.settings.reading import ReadSettings
+
+_HOUR = pd.Timedelta(hours=1)
+_OFFSETS = range(-12, 13)
+_CLEAR_CORRELATION = 0.4
+
+
+def align_zones(parts: list[Part], settings: ReadSettings) -> None:
+    """Convert every index to one zone. A file that states none is taken to keep that zone's clock."""
+    zones = [part.clock.zone for part in parts if part.clock.zone is not None]
+    if len(set(zones)) < 2 and all(part.frame.index.tz is None for part in parts):
+        return
+    target = next((part.frame.index.tz for part in parts if part.frame.index.tz), zones[0])
+    for part in parts:
+        index, file = part.frame.index, part.record.file
+        if part.clock.guessed and any(other.clock.zone and not other.clock.guessed for other in parts):
+            choices = {zone: (*settings.file_zones, (file, zone)) for zone in AMERICAN_ZONES}
+            raise Ambiguous(f"{file} follows American summer time. Which zone is it in?", "file_zones", choices)
+        if index.tz is None:
+            zone = part.clock.zone or target
+            summer = np.ones(len(index), bool)
+            if index.tz_localize(zone, ambiguous=summer, nonexistent="NaT").hasnans:  # it never springs forward
+                zone = datetime.timezone(min(zone.utcoffset(datetime.datetime(index[0].year, month, 1)) for month in (1, 7)))
+            if part.clock.zone is None:
+                part.record.notes.append(f"It states no time zone, and was taken to be in {zone} like the other files.")
+            index = localised(index, zone, summer)
+        part.frame.index = index.tz_convert(target)
+
+
+def shift_files(parts: list[Part], settings: ReadSettings) -> dict[str, pd.Timedelta]:
+    """Apply the user's shifts, and move hour-ending stamps to the start of the hour beside files that have them there."""
+    given, shifts = dict(settings.file_shifts), {}
+    for part in parts:
+        file, step = part.record.file, sampling_step(part.frame.index)
+        beside = [other for other in parts if not other.clock.hour_ending and overlap(part.frame.index, other.frame.index) > 0.5]
+        if file in given:
+            shifts[file] = _amount(given[file])
+            part.record.decide("file_shifts", given[file], f"Its times were moved by {given[file]}.")
+        elif part.clock.hour_ending and step is not None and step <= _HOUR and any(other.record.file not in given for other in beside):
+            shifts[file] = -step
+            part.record.decide("file_shifts", _written(-step), f"Its stamps mark the end of each interval, and were moved by {_written(-step)} to match the other files.")
+    for part in parts:
+        if part.record.file in shifts:
+            part.frame.index += shifts[part.record.file]
+    return shifts
+
+
+def overlap(first: pd.Index, second: pd.Index) -> float:
+    """The share of the shorter span that both cover."""
+    shorter = min(first[-1] - first[0], second[-1] - second[0])
+    shared = min(first[-1], second[-1]) - max(first[0], second[0])
+    return float(shared / shorter) if shorter else 0.0
+
+
+def _amount(text: str) -> pd.Timedelta:
+    found = re.fullmatch(r"([-+]?\d{1,6}(?:\.\d+)?) ?(?:(s|min|h|d)[a-z]*)?", text.strip().lower())
+    if not found or (not found[2] and float(found[1])) or (found[2] == "d" and abs(float(found[1])) > 50_000):
+        raise DataError(f"A file cannot be shifted by '{text}'. Give a number and a unit, such as 1h, -30min or 2d.")
+    return pd.Timedelta(seconds=round(float(found[1]) * {"min": 60, "h": 3600, "d": 86400}.get(found[2], 1)))
+
+
+def _written(shift: pd.Timedelta) -> str:
+    return f"{shift / _HOUR:+g}h" if shift % _HOUR == pd.Timedelta(0) else f"{shift.total_seconds() / 60:+g}min"
+
+
+def check_clocks(parts: list[Part], shifts: dict[str, pd.Timedelta], settings: ReadSettings) -> None:
+    """Ask if two files move together at an offset of whole hours, and hardly at all at the same time."""
+    changes = [_hourly_changes(part.frame) for part in parts]
+    for place, part in enumerate(parts):
+        earlier = [other for other in range(place) if changes[other] is not None and overlap(parts[other].frame.index, part.frame.index) > 0.5]
+        if not earlier or changes[place] is None:
+            continue
+        file, reference = part.record.file, parts[earlier[0]].record.file
+        if {file, reference} & {*dict(settings.file_shifts), *dict(settings.file_zones)}:
+            continue
+        offsets = _monthly_offsets(changes[earlier[0]], changes[place])
+        usual = pd.Series(offsets).dropna().value_counts()
+        off = usual.drop(0, errors="ignore")
+        part.record.decide("check_clocks", "no sign of another clock")
+        if not len(off) or off.iloc[0] < min(3, len(offsets) / 2) or usual.iloc[:2].sum() < len(offsets) / 2:
+            continue
+        hours, applied = int(off.index[0]), shifts.get(file, pd.Timedelta(0))
+        keep = {"leave the times as they are": (*settings.file_shifts, (file, _written(applied)))}
+        seen = f"The readings in {file} match those in {reference} best when moved by {hours:+d} h"
+        if len(usual) > 1 and usual.iloc[1] > 1 and abs(usual.index[0] - usual.index[1]) == 1:
+            raise Ambiguous(
+                f"{seen}, but in some months only: one file seems to follow summer time. Give each file its zone (such "
+                f"as Europe/Berlin for one and UTC+1 for the other) with {option_names('file_zones')}, or go on?",
+                "file_shifts",
+                keep,
+            )
+        move = {f"move {file} by {hours:+d} h": (*settings.file_shifts, (file, _written(applied + hours * _HOUR)))}
+        raise Ambiguous(f"{seen}. Do the files keep different clocks?", "file_shifts", move | keep)
+
+
+def _hourly_changes(frame: pd.DataFrame) -> pd.DataFrame | None:
+    """Ranks of the hour-to-hour changes of the first channels, without their daily rhythm."""
+    step = sampling_step(frame.index)
+    if step is None or step > 1.1 * _HOUR:
+        return None
+    frame = frame.iloc[:, :20]
+    hourly = frame.groupby(frame.index.as_unit("s").asi8 // 3600).mean()
+    changes = (hourly - hourly.set_axis(hourly.index + 1)).dropna(how="all").rank(pct=True)
+    return changes - changes.groupby([changes.index // 730, changes.index % 24]).transform("mean")
+
+
+def _monthly_offsets(first: pd.DataFrame, second: pd.DataFrame) -> list[float]:
+    """For each month, the hours to add to the second file for the best match; NaN where no match is clear."""
+    offsets = []
+    for _, month in list(first.groupby(first.index // 730))[:36]:
+        if len(month.index.intersection(second.index)) < 150:
+            continue
+        own = np.nan_to_num(month.to_numpy())
+        strengths = []
+        for offset in _OFFSETS:
+            other = np.nan_to_num(second.reindex(month.index - offset).to_numpy())
+            scale = np.outer(np.linalg.norm(own, axis=0), np.linalg.norm(other, axis=0))
+            varied = np.outer((own != 0).sum(axis=0) > 100, (other != 0).sum(axis=0) > 100)
+            strengths.append(np.max(varied * np.abs(own.T @ other) / (scale + 1e-12)))
+        best = int(np.argmax(strengths))
+        clear = strengths[best] > _CLEAR_CORRELATION and (_OFFSETS[best] == 0 or strengths[best] > 1.6 * strengths[_OFFSETS.index(0)])
+        offsets.append(_OFFSETS[best] if clear else np.nan)
+    return offsets

@@ -1,0 +1,110 @@
+"""Read each file, combine them, and sum up what was done."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cigraph.errors import DataError, short_list, unknown_name
+from cigraph.reading.channels import Part, read_channels
+from cigraph.reading.dates import ORDERS
+from cigraph.reading.formats import tables
+from cigraph.reading.joining import combine
+from cigraph.reading.result import Ambiguous, Reading, Record
+from cigraph.reading.roles import is_housekeeping
+from cigraph.reading.sources import File
+from cigraph.reading.stacking import stacked
+from cigraph.reading.table import NoTable
+from cigraph.settings.reading import ReadSettings
+
+
+def read_files(files: list[File], settings: ReadSettings) -> Reading:
+    record = Record("")
+    parts = _parts(files, settings, record)
+    names = tuple(part.record.file for part in parts)
+    columns = tuple(dict.fromkeys(name for part in parts for name in part.columns))
+    for name, _ in (*settings.file_zones, *settings.file_shifts):
+        if name not in names:
+            raise unknown_name("file", name, names)
+    frame, origins = combine(parts, settings, record)
+    for name in settings.keep_columns:
+        if name not in columns and name not in frame:
+            raise unknown_name("column", name, columns)
+    frame.index.name = "time" if frame.index.dtype.kind == "M" else None
+    unselected = {
+        "they never change": [name for name, values in frame.items() if np.nanmin(values) == np.nanmax(values)],
+        "they describe the logger": [name for name in frame if is_housekeeping(name)],
+    }
+    selected = list(frame)
+    for reason, listed in unselected.items():
+        left_out = [name for name in listed if name in selected and name not in settings.keep_columns]
+        if 0 < len(left_out) < len(selected):
+            selected = [name for name in selected if name not in left_out]
+            record.notes.append(f"Not analysed by default, because {reason}: {short_list(left_out)}.")
+    stations: dict[str, dict[str, str]] = {}
+    for name, (site, bare) in origins.items():
+        stations.setdefault(site, {})[name] = bare
+    records = [*(part.record for part in parts), record]
+    return Reading(
+        frame,
+        tuple(selected),
+        tuple(dict.fromkeys(column for record in records for column in record.ignored if column.name not in frame)),
+        (*_notes(parts), *record.notes),
+        tuple(decision for record in records for decision in record.decisions),
+        names,
+        columns,
+        stations if len(stations) > 1 and "" not in stations else {},
+    )
+
+
+def _parts(files: list[File], settings: ReadSettings, record: Record) -> list[Part]:
+    parts: dict[str, list[Part]] = {}
+    doubtful, passed_over = [], []
+    for file in files:
+        try:
+            parts[file.name] = _read(file, settings)
+        except Ambiguous as question:
+            doubtful.append((file, question))
+        except NoTable as error:
+            if not file.archive:
+                raise
+            passed_over.append(error)
+            record.notes.append(f"{file.name} in {file.archive} holds no table of readings, and was passed over.")
+    for file, question in doubtful:
+        # A file of one day cannot say whether 01/02 is in January, but its companions can.
+        answers = {decision.outcome for own in parts.values() for part in own for decision in part.record.decisions if decision.option == question.option == "date_order"}
+        if len(answers) != 1:
+            raise question
+        parts[file.name] = _read(file, replace(settings, date_order=next(order for order in ORDERS if ORDERS[order] in answers)))  # type: ignore[arg-type]
+    if not parts:
+        raise passed_over[0]
+    return _without_companions([(file, part) for file in files for part in parts.get(file.name, [])], record)
+
+
+def _without_companions(parts: list[tuple[File, Part]], record: Record) -> list[Part]:
+    """Archives also hold lists of stations and instruments, which have no time or only a few rows."""
+    sizes = [len(part.frame) * (part.frame.index.dtype.kind == "M") for _, part in parts]
+    kept = []
+    for (file, part), size in zip(parts, sizes, strict=True):
+        if file.archive and size < min(20, max(sizes) / 50):
+            record.notes.append(f"{file.name} in {file.archive} holds no time series, and was passed over.")
+        else:
+            kept.append(part)
+    return kept
+
+
+def _read(file: File, settings: ReadSettings) -> list[Part]:
+    try:
+        return [read_channels(stacked(table, record), settings, record) for table, record in tables(file, settings)]
+    except Ambiguous as error:
+        raise Ambiguous(f"{file.name}: {error.question}", error.option, error.choices) from None
+    except DataError as error:
+        raise type(error)(f"{file.name}: {error}") from None
+
+
+def _notes(parts: list[Part]) -> list[str]:
+    """Each note once, with its files unless it holds for all."""
+    files: dict[str, list[str]] = {}
+    for part in parts:
+        for note in part.record.notes:
+            files.setdefault(note, []).append(part.record.file)
+    return [note if len(names) >= len(parts) else f"{short_list(names)}: {note}" for note, names in files.items()]

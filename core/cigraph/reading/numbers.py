@@ -1,0 +1,163 @@
+"""From cells to numbers, whichever marks they use for decimals and thousands."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cigraph.errors import short_list
+from cigraph.numerics import Flags, Floats
+from cigraph.reading.result import Ambiguous, Record
+from cigraph.reading.spelling import MISSING_WORDS, NUMBER, Kind
+from cigraph.reading.table import Column, Table, folded
+from cigraph.settings.reading import ReadSettings
+
+_EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1.234 is a little over one, or over a thousand
+_SPELLINGS = {
+    "point": r"^[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d\d\d?)*,\d{3})(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$",
+    "comma": r"^[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?|,\d+)(?:e[-+]?\d+)?$",
+}
+_MULTIPLES = {"k": 1e3, "m": 1e6, "b": 1e9}
+_SWITCHES = {"true": 1, "on": 1, "yes": 1, "false": 0, "off": 0, "no": 0}
+
+
+def matches(texts: pa.Array, pattern: str) -> Flags:
+    return pc.match_substring_regex(texts, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def floats(texts: pa.Array) -> Floats:
+    """Digits as numbers, with NaN for empty text."""
+    return np.array(pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.float64()).to_numpy(zero_copy_only=False))
+
+
+class _Spelt:
+    """A column's distinct cells, read with a decimal point and with a decimal comma."""
+
+    def __init__(self, column: Column) -> None:
+        self.column = column
+        self.places, self.texts = column.distinct()
+        texts = folded(self.texts)
+        self.missing = pc.is_in(texts, pa.array(MISSING_WORDS)).to_numpy(zero_copy_only=False)
+        digits, self.factor, self.limits = self._undressed(texts)
+        self.readings = {}
+        for mark, spelling in _SPELLINGS.items():
+            plain = pc.replace_substring(pc.if_else(matches(digits, spelling), digits, ""), ".,"[mark == "point"], "")
+            self.readings[mark] = floats(pc.utf8_ltrim(pc.replace_substring(plain, ",", "."), "+"))
+        self.either = matches(digits, _EITHER)
+        point, comma = (~np.isnan(reading) for reading in self.readings.values())
+        self.votes = {"point": int((point & ~comma).sum()), "comma": int((comma & ~point).sum())}
+
+    def _undressed(self, texts: pa.Array) -> tuple[pa.Array, Floats, Flags]:
+        """The digits without signs of currency and units, the factor that these stand for, and which are limits."""
+        factor, limits = np.ones(len(texts)), np.zeros(len(texts), bool)
+        dressed = matches(texts, r"[^-+\d.,]") & ~self.missing
+        if dressed.any():
+            parts = pc.extract_regex(texts.filter(dressed), f"^{NUMBER}$")
+            before, sign, digits, unit = (field.fill_null("") for field in parts.flatten())
+            units = unit.to_numpy(zero_copy_only=False)
+            rows = np.bincount(self.places, minlength=len(texts))
+            usual = pc.mode(unit.dictionary_encode().indices)[0]["mode"].as_py()
+            same = units == unit.unique()[usual].as_py()
+            if set(units) <= {"", *_MULTIPLES} and len(set(units)) > 1:
+                scale = np.array([_MULTIPLES.get(letter, 1) for letter in units])
+            else:  # a unit counts if the column has it throughout; a stray letter may mean anything
+                scale = np.where((units == "") | (same & (2 * rows[dressed][same].sum() > rows[~self.missing].sum())), 1, np.nan)
+            factor[dressed] = np.where(matches(before, r"\(") | matches(sign, "-"), -scale, scale)
+            limits[dressed] = matches(before, "[<>≤≥]")
+            digits = pc.replace_substring(pc.replace_substring_regex(digits, "[ '’]", ""), "d", "e")
+            texts = pc.replace_with_mask(texts, pa.array(dressed), digits)
+        return texts, factor, limits
+
+    def mark_by_size(self) -> str | None:
+        """In 850, 990, 1.030 the mark must group thousands: as decimals, the series would leap a thousandfold."""
+        point, comma = self.readings.values()
+        bare = point[(point == comma) & (point > 0) & (point != 999)]
+        if not (self.either.any() and len(bare)) or bare.max() >= 1000:
+            return None
+        if np.median(bare) < 3 * np.median(np.abs(np.fmin(np.abs(point), np.abs(comma))[self.either])):
+            return None
+        return "point" if self.doubtful_mark() == "," else "comma"
+
+    def doubtful_mark(self) -> str:
+        return "," if "," in self.example() else "."
+
+    def example(self) -> str:
+        return str(self.texts[int(self.either.argmax())])
+
+    def values(self, mark: str) -> Floats:
+        other = self.readings["comma" if mark == "point" else "point"]
+        return np.where(np.isnan(self.readings[mark]), other, self.readings[mark]) * self.factor
+
+
+def read_numbers(table: Table, settings: ReadSettings, record: Record) -> None:
+    """Fill in the values of every column that is mostly numbers."""
+    spelt, votes = [], {"point": 0, "comma": 0}
+    for column in table.columns:
+        if column.kind is Kind.TIME or (column.kind is Kind.TEXT and not _worth_a_try(column, settings)):
+            continue
+        plain = _plain_numbers(column)
+        sample = pa.array(column.sample, pa.string())
+        pointed = bool((matches(sample, r"\.") & ~matches(sample, _EITHER)).any())
+        typed = not pa.types.is_string(column.cells.type)
+        if plain is not None and (typed or (pointed and settings.decimal != "comma") or not pc.any(pc.match_substring(column.cells, ".")).as_py()):
+            column.values = plain
+            votes["point"] += pointed
+            continue
+        spelt.append(_Spelt(column))
+        if any(spelt[-1].votes.values()):
+            votes[max(votes, key=spelt[-1].votes.__getitem__)] += 1
+    mark = _decimal_mark(spelt, votes, table.separator) if settings.decimal == "auto" else settings.decimal
+    record.decide("decimal", mark, "Numbers have a decimal comma: 1,5 is one and a half, and 1.500 is fifteen hundred." if mark == "comma" else "")
+    for cells in spelt:
+        own = max(cells.votes, key=cells.votes.__getitem__) if any(cells.votes.values()) and settings.decimal == "auto" else mark
+        _fill(cells, own, _worth_a_try(cells.column, settings))
+    if limited := [cells.column.name for cells in spelt if cells.limits.any() and cells.column.numeric]:
+        record.notes.append(f"In {short_list(limited)}, readings such as '<5' were taken at their limit.")
+
+
+def _worth_a_try(column: Column, settings: ReadSettings) -> bool:
+    """A long table may keep words and numbers in one column."""
+    return column.name in settings.keep_columns or column.words in ("value", "state")
+
+
+def _plain_numbers(column: Column) -> Floats | None:
+    cells = column.cells
+    if any(cell in MISSING_WORDS for cell in column.sample) and pa.types.is_string(cells.type):
+        cells = pc.if_else(pc.is_in(pc.ascii_lower(cells), pa.array(MISSING_WORDS)), None, cells)
+    with suppress(pa.ArrowInvalid):
+        cells[:100].cast(pa.float64(), safe=False)  # a cast that fails is slow, so fail early
+        values = np.require(cells.cast(pa.float64(), safe=False).to_numpy(), requirements="W")
+        values[np.isinf(values)] = np.nan
+        return values
+    return None
+
+
+def _decimal_mark(spelt: list[_Spelt], votes: dict[str, int], separator: str) -> str:
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    doubtful = [cells for cells in spelt if cells.either.any()]
+    if not doubtful:
+        return "point"
+    if by_size := next(filter(None, (cells.mark_by_size() for cells in doubtful)), None):
+        return by_size
+    first = doubtful[0]
+    if (first.doubtful_mark() == ",") == (separator == ";"):  # the mark that usually goes with this separator
+        return "comma" if separator == ";" else "point"
+    point, comma = (reading[first.either.argmax()] for reading in first.readings.values())
+    raise Ambiguous(
+        f"In the column {first.column.name}, is {first.example()} the number {point:g} or {comma:g}?",
+        "decimal",
+        {f"{point:g}": "point", f"{comma:g}": "comma"},
+    )
+
+
+def _fill(cells: _Spelt, mark: str, lenient: bool) -> None:
+    values = cells.values(mark)
+    values[np.isinf(values)] = np.nan
+    if lenient and np.isnan(values).all():
+        values = np.array([_SWITCHES.get(text.lower(), np.nan) for text in cells.texts.to_pylist()], float)
+    unreadable = np.flatnonzero((np.isnan(values) & ~cells.missing)[cells.places])
+    readable = int((~np.isnan(values))[cells.places].sum())
+    if readable >= len(unreadable) or (lenient and readable):
+        cells.column.values, cells.column.unreadable = values[cells.places], unreadable

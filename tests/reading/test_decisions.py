@@ -1,0 +1,138 @@
+"""What the reader decides, what it asks, and how the user overrules it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cigraph import DataError
+from cigraph.api.reading import Ambiguous
+from tests.reading.samples import assert_same, reading, table, written
+
+
+def test_dates_that_fit_both_orders_raise_a_question():
+    frame = table(10, "D", "2021-01-01")
+    text = written("date,a,b", "{t:%d/%m/%Y},{a},{b}", frame)
+    with pytest.raises(Ambiguous, match=r"date_order \(--date-order\)") as question:
+        reading(text)
+    assert set(question.value.choices.values()) == {"dmy", "mdy"}
+    assert_same(reading(text, date_order="dmy").frame, frame)
+
+
+def test_another_file_settles_the_order_of_dates():
+    frame = table(48, start="2021-03-12")
+    texts = [written("date,a,b", "{t:%m/%d/%Y %H:%M},{a},{b}", day) for day in (frame[:24], frame[24:])]
+    assert_same(reading(*texts).frame, frame)
+
+
+@pytest.mark.parametrize(
+    ("separator", "cells", "numbers"),
+    [
+        (";", ["1,5", "1.234,5", "2.000"], [1.5, 1234.5, 2000]),
+        (";", ["850", "990", "1.030"], [850, 990, 1030]),
+        (";", ["1,250", "2,125", "3,000"], [1.25, 2.125, 3]),
+        (",", ['"1,030"', "990", '"1,200"'], [1030, 990, 1200]),
+        (",", ["1.250", "2", "3.125"], [1.25, 2, 3.125]),
+        ("\t", ["1 234,5", "−2", "<0,5"], [1234.5, -2, 0.5]),
+        (",", ["1.2K", "3.4M", "900"], [1200, 3.4e6, 900]),
+    ],
+)
+def test_spellings_of_numbers(separator, cells, numbers):
+    text = f"time{separator}a\n" + "".join(f"2021-01-0{day}{separator}{cell}\n" for day, cell in enumerate(cells, 1))
+    assert reading(text).frame["a"].tolist() == pytest.approx(numbers)
+
+
+def test_a_mark_that_could_be_either_raises_a_question():
+    text = "time;a\n2021-01-01;1.250\n2021-01-02;2.125\n2021-01-03;3.000\n"
+    with pytest.raises(Ambiguous, match="1.250"):
+        reading(text)
+    assert reading(text, decimal="comma").frame["a"].tolist() == [1250, 2125, 3000]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "number", "missing"),
+    [(0, 1500, -200, True), (-20, 30, -999, True), (0, 360, 999, True), (-400, 400, -200, False), (980, 1030, 999, False), (30, 98, 99, False), (-2000, 0, -999, False)],
+)  # fmt: skip
+def test_codes_are_missing_only_where_they_stand_apart(low, high, number, missing):
+    frame = table().assign(a=np.random.default_rng(0).permutation(np.linspace(low, high, 60)))
+    frame.iloc[[7, 30], 0] = number
+    assert reading(frame.to_csv()).frame["a"].count() == 60 - 2 * missing
+    assert reading(frame.to_csv(), missing_codes="none").frame["a"].count() == 60
+    assert reading(frame.to_csv(), missing_codes=[number]).frame["a"].count() == 58
+
+
+@pytest.mark.parametrize(("name", "good", "bad", "footer"), [("Status", "ok", "Invalid", ""), ("Validity", 1, -1, ""), ("quality", 0, 3, "0, Valid\n3, Judged invalid\n")])
+def test_flags_blank_the_reading_beside_them(name, good, bad, footer):
+    frame = table()
+    frame.insert(1, name, [bad] * 4 + [good] * 56)
+    assert reading(frame.to_csv() + footer).frame.count().to_dict() == {"a": 56, "b": 60}
+    assert reading(frame.to_csv() + footer, quality_flags=False).frame.count().to_dict() == {"a": 60, "b": 60}
+
+
+def test_an_ignored_column_can_be_kept():
+    text = table().assign(No=range(60), NO=np.arange(60) % 7).to_csv()
+    assert reading(text).ignored == (("No", "a row counter"),)
+    assert reading(text, keep_columns="No").selected == ("a", "b", "No", "NO")
+
+
+def test_unreadable_times_are_refused_until_their_format_is_given():
+    text = written("time,a,b", "{t:%Y~%j~%H},{a},{b}", table())
+    with pytest.raises(DataError, match="time_format"):
+        reading(text)
+    assert_same(reading(text, time_format="%Y~%j~%H").frame, table())
+
+
+def test_repeated_times():
+    assert_same(reading(pd.concat([table(), table()]).to_csv()).frame, table())
+    text = pd.concat([table(), table() + 2]).to_csv()
+    with pytest.raises(Ambiguous, match="share a time"):
+        reading(text)
+    for choice, added in {"first": 0, "mean": 1, "last": 2}.items():
+        assert_same(reading(text, repeated_times=choice).frame, table() + added)
+
+
+@pytest.mark.parametrize("zone", ["Europe/Berlin", "Europe/London", "America/New_York"])
+@pytest.mark.parametrize("start", ["2021-03-10", "2021-10-25"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_clock_changes_leave_an_even_series(zone, start, order):
+    frame = table(500, start=start).tz_localize("UTC").tz_convert(zone)
+    for text in (frame[::order].to_csv(), frame.tz_localize(None)[::order].to_csv()):
+        found = reading(text).frame
+        assert list(found.index) == list(frame.index)
+        np.testing.assert_allclose(found, frame)
+
+
+def test_files_are_appended_or_joined():
+    frame = table()
+    assert_same(reading(frame[25:].to_csv(), frame[:30].to_csv()).frame, frame)
+    assert_same(reading(frame["a"].to_csv(), frame["b"].to_csv()).frame, frame)
+    assert list(reading(frame.to_csv(), table(seed=1).to_csv()).frame) == ["a p", "a q", "b p", "b q"]
+
+
+def test_stated_clocks_line_up():
+    frame = table()
+    local = frame["b"].shift(-5, freq="h").to_csv(index_label="Time, GMT-05:00")
+    assert_same(reading(frame["a"].to_csv(index_label="Time (UTC)"), local).frame, frame)
+    ending = "date,hour,b\n" + "".join(f"{t:%Y-%m-%d},{t.hour + 1},{b}\n" for t, b in frame["b"].items())
+    assert_same(reading(frame["a"].to_csv(), ending).frame, frame)
+
+
+def related(rows):
+    frame = table(rows, start="2021-01-01")
+    return frame.assign(b=frame["a"] + frame["b"] / 2)
+
+
+def test_an_unstated_offset_raises_a_question():
+    frame = related(1000)
+    texts = frame["a"].to_csv(), frame["b"].shift(2, freq="h").to_csv()
+    with pytest.raises(Ambiguous, match="-2 h") as question:
+        reading(*texts)
+    move, leave = question.value.choices.values()
+    assert_same(reading(*texts, file_shifts=move).frame, frame)
+    assert len(reading(*texts, file_shifts=leave).frame) == 1002
+
+
+def test_an_offset_in_summer_only_raises_a_question():
+    frame = related(8760)
+    summer = (frame.index.month > 3) & (frame.index.month < 11)
+    with pytest.raises(Ambiguous, match="summer time"):
+        reading(frame["a"].to_csv(), frame["b"].mask(summer, frame["b"].shift()).to_csv())

@@ -1,0 +1,167 @@
+"""The same readings, in the layouts of many sources."""
+
+import gzip
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cigraph import DataError
+from cigraph.api.reading import Ambiguous
+from tests.reading.samples import assert_same, reading, table, written
+
+LAYOUTS = {
+    "buoy": ("#YY  MM DD hh mm a  b VIS\n#yr  mo dy hr mn m/s degC nmi", "{t:%Y %m %d %H %M} {a:6} {b:6} 99.0"),
+    "river gauge": ("# Survey\n#  TS  parameter\n#  1  00060\n#\nagency_cd\tsite_no\tdatetime\ttz_cd\ta\ta_cd\tb\tb_cd\n5s\t15s\t20d\t6s\t14n\t10s\t14n\t10s", "USGS\t0164\t{t:%Y-%m-%d %H:%M}\tEST\t{a}\tP\t{b}\tA"),
+    "commented header": ("# SOURCE: X\n# STN LON LAT\n# 260 5.18 52.1\n# a : Wind (in 0.1 m/s), mean\n# STN,YYYYMMDD,   HH,    a,    b\n#", "  260,{t:%Y%m%d},{t.hour:5},{a:7},{b:7}"),
+    "site table above": ("latitude,longitude,elevation,timezone\n52.52,13.41,38.0,GMT\n\ntime,a,b", "{t:%Y-%m-%dT%H:%M},{a},{b}"),
+    "header block": ("-BEGIN HEADER-\nDates: 03/12/2021 through 03/14/2021\nMissing: -999\n-END HEADER-\nYEAR,MO,DY,HR,a,b", "{t.year},{t.month},{t.day},{t.hour},{a},{b}"),
+    "day of year": ("YEAR,DOY,HHMM,a,b", "{t:%Y,%j,%H%M},{a},{b}"),
+    "annotated": ("#group,false,false,false,false,false\n#datatype,string,long,dateTime:RFC3339,double,double\n#default,_result,,,,\n,result,table,_time,a,b", ",,0,{t:%Y-%m-%dT%H:%M:%SZ},{a},{b}"),
+    "index": (",when,a,b", "{i},{t},{a},{b}"),
+    "unnamed row names": ('"when" "a" "b"', '"{i}" "{t}" {a} {b}'),
+    "spaces in the stamp": ("time a b", "{t} {a} {b}"),
+    "units": ("time,a,b\n,ppb,µg/m³", "{t},{a},{b}"),
+    "groups": (",Gases,\ntime,a,b", "{t},{a},{b}"),
+    "titles": ("Report,,\nExported,2024-01-05,\nRows,60,\n,,\ntime,a,b", "{t},{a},{b}"),
+    "separator line": ("sep=;\ntime;a;b", "{t};{a};{b}"),
+    "markdown": ("| time | a | b |\n|---|---|---|", "| {t} | {a} | {b} |"),
+    "unix": ("ts,a,b", "{unix},{a},{b}"),
+    "unix milliseconds": ("created,a,b", "{unix}000,{a},{b}"),
+    "serial": ("Date,a,b", "{serial:.5f},{a},{b}"),
+    "twelve hours": ("Date,Time,a,b", "{t:%m/%d/%y,%I:%M %p},{a},{b}"),
+    "month names": ("when,a,b", '"{t:%A, %B %d, %Y %I:%M:%S %p}",{a},{b}'),
+    "short month names": ("when,a,b", "{t:%d-%b-%y %H:%M},{a},{b}"),
+    "ctime": ("when,a,b", "{t:%a %b %d %H:%M:%S %Y},{a},{b}"),
+    "compact": ("when;a;b", "{t:%Y%m%d%H%M};{a};{b}"),
+    "lower-case z": ("UTCDateTime,mac,a,b", "{t:%Y/%m/%dT%H:%M:%S}z,aa:bb,{a},{b}"),
+    "dotted": ("Datum;Zeit;a;b", "{t:%d.%m.%y;%H.%M};{a};{b}"),
+    "time last": ("a,b,Time,Date", "{a},{b},{t:%H:%M,%d/%m/%Y}"),
+    "start and end": ("Start,End,a,b", "{t},{t:%Y-%m-%d %H}:59:59,{a},{b}"),
+    "units in cells": ("time,a,b", '{t},{a} °C,"${b}"'),
+    "coordinates": ("time,lat,lon,a,b", "{t},51.{i},7.{i},{a},{b}"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts_give_the_same_table(layout):
+    frame = reading(written(*LAYOUTS[layout], table())).frame
+    assert list(frame) == ["a", "b"]
+    assert_same(frame, table())
+
+
+@pytest.mark.parametrize("row", ["{t},{a},{b}", "{t:%Y %m %d %H} {a} {b}"])
+def test_no_header(row):
+    assert_same(reading(written("", row, table())).frame, table())
+
+
+@pytest.mark.parametrize(
+    ("step", "head", "stamp"),
+    [
+        ("MS", "month", "{t:%Y-%m}"),
+        ("MS", "month", "{t:%b-%y}"),
+        ("MS", "date", "{t:%Y%m}"),
+        ("MS", "period", "{t:%YM%m}"),
+        ("MS", "date", "{t:%d/%m/%Y}"),
+        ("MS", "date", "{t:%m/%d/%Y}"),
+        ("MS", "Year,Month", "{t:%Y,%B}"),
+        ("QS", "quarter", "{t.year}Q{t.quarter}"),
+        ("QS", "Year,Quarter", "{t.year},Q{t.quarter}"),
+        ("YS", "Year", "{t.year}"),
+        ("W-MON", "week", "{t:%G-W%V}"),
+        ("B", "Date", "{t:%d/%m/%y}"),
+    ],
+)
+def test_long_steps(step, head, stamp):
+    frame = table(step=step, start="1998-01-01")
+    assert_same(reading(written(f"{head},a,b", stamp + ",{a},{b}", frame)).frame, frame)
+
+
+def test_elapsed_seconds_keep_their_step():
+    found = reading(written("LabVIEW Measurement\t\nChannels\t2\t\nX0\t0\t0\n***End_of_Header***\nX_Value\ta\tb\tComment", "{i}.5\t{a}\t{b}", table()))
+    assert (list(found.frame), found.step) == (["a", "b"], pd.Timedelta(seconds=1))
+
+
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize("names", [["a", "b"], [0, 1]])
+def test_no_time(index, names):
+    frame = table().reset_index(drop=True).set_axis(names, axis=1)
+    pd.testing.assert_frame_equal(reading(frame.to_csv(index=index)).frame, frame.rename(columns=str))
+
+
+def test_several_header_rows_tell_namesakes_apart():
+    frame = pd.concat({"north": table(), "south": table(seed=1)}, axis=1).rename_axis("Date")
+    found = reading(frame.to_csv()).frame
+    assert list(found) == ["north a", "north b", "south a", "south b"]
+    assert_same(found, frame)
+
+
+def test_totals_footers_and_repeated_headers_are_not_data():
+    text = table()[:30].to_csv(index_label="time") + table()[30:].to_csv(index_label="time") + "Total,1200,1300\n\nEnd\n"
+    assert_same(reading(text).frame, table())
+    with pytest.raises(DataError, match="second table"):
+        reading(table()[:30].to_csv(index_label="time") + table()[30:][["b", "a"]].to_csv(index_label="time"))
+
+
+def test_blank_cells_in_aligned_columns_stay_in_their_column():
+    frame = table()
+    frame.iloc[5:15, 0] = np.nan
+    assert_same(reading(written("date time a b", "{t} {a:8.2f} {b:8.2f}", frame).replace("nan", "   ")).frame, frame)
+
+
+@pytest.mark.parametrize(("head", "row"), [("time,a,b", "{t},1,5,2,{i}"), ("time,a,b,note", '{t},{a},{b},"x')])
+def test_slipped_cells_are_refused(head, row):
+    with pytest.raises(DataError, match=r"more cells|quotation"):
+        reading(written(head, row, table()))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(encoding):
+    assert list(reading(written("time,µg/m³,°C", "{t},{a},{b}", table()).encode(encoding)).frame) == ["µg/m³", "°C"]
+
+
+def test_containers():
+    book, archive = io.BytesIO(), io.BytesIO()
+    table().to_excel(book, startrow=2, startcol=1)
+    with zipfile.ZipFile(archive, "w") as files:
+        files.writestr("data/readings.csv", table().to_csv())
+        files.writestr("readme.txt", "Readings from the roof.")
+    for content in (book.getvalue(), archive.getvalue(), table().to_parquet(), gzip.compress(table().to_csv().encode())):
+        assert_same(reading(content).frame, table())
+
+
+def test_several_sheets_of_data_raise_a_question():
+    book = io.BytesIO()
+    with pd.ExcelWriter(book) as writer:
+        table().to_excel(writer, sheet_name="north")
+        table(seed=1).to_excel(writer, sheet_name="south")
+    with pytest.raises(Ambiguous) as question:
+        reading(book.getvalue())
+    assert list(reading(book.getvalue(), sheet=question.value.choices["all of them"]).frame) == ["a north", "a south", "b north", "b south"]
+
+
+def test_long_tables_are_pivoted():
+    frame = pd.concat({"north": table(), "south": table(seed=1)}, axis=1, names=["site", "parameter"])
+    rows = frame.rename_axis("time").melt(ignore_index=False).assign(unit="ppb", uncertainty=0.5).sample(frac=1, random_state=0)
+    found = reading(rows.to_csv())
+    assert_same(found.frame[["a north", "b north", "a south", "b south"]], frame)
+    assert found.stations["south"] == {"a south": "a", "b south": "b"}
+
+
+def test_entities_that_report_at_their_own_times():
+    text = written("entity_id,state,last_changed", "sensor.a,{a},{t}\nsensor.b,{b},{t:%Y-%m-%d %H}:07:00", table())
+    assert reading(text).frame.count().to_dict() == {"sensor.a": 60, "sensor.b": 60}
+
+
+def test_time_across_the_columns():
+    frame = table(step="YS", start="1960-01-01")
+    text = frame.set_axis(frame.index.year).T.to_csv(index_label="Country")
+    assert_same(reading(text).frame, frame)
+
+
+def test_a_column_for_each_month():
+    series = table(step="MS", start="2000-01-01")[["a"]]
+    wide = pd.DataFrame(series.to_numpy().reshape(5, 12), range(2000, 2005), series.index[:12].strftime("%b"))
+    assert_same(reading(wide.assign(Annual=wide.mean(axis=1)).to_csv(index_label="Year")).frame, series)
