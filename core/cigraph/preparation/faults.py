@@ -62,8 +62,8 @@ def _stuck(readings: Floats) -> Flags:
         if resting and lengths[same].sum() - lengths[same].max() > 0.5 * (len(readings) - lengths[same].max()):
             stuck[same] = False  # a dry spell can have any length
         elif same.sum() >= 3:
-            usual = 4 * np.sort(lengths[same])[-3] if resting else 8 * np.median(lengths[same])
-            stuck[same] &= lengths[same] >= usual
+            others = np.sort(lengths[same])[:-2]
+            stuck[same] &= lengths[same] >= (4 * others[-1] if resting else 8 * np.quantile(others, 0.9))
     return np.repeat(stuck, lengths)
 
 

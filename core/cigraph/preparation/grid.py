@@ -30,6 +30,11 @@ class Grid:
     step: pd.Timedelta | None
     business_days: bool
 
+    @property
+    def is_fast(self) -> bool:
+        """Whether there are several rows a day."""
+        return self.step is not None and self.step < _DAY
+
     def rows(self, wanted: Flags) -> "Grid":
         """The wanted rows, with a break wherever others were taken out."""
         kept = np.flatnonzero(wanted)
@@ -46,7 +51,7 @@ class Grid:
     def summer_time(self) -> Floats:
         """The hours by which each row's wall clock is ahead of UTC; human cycles follow that clock."""
         times = self.table.index
-        if getattr(times, "tz", None) is None or self.step >= _DAY:
+        if getattr(times, "tz", None) is None or not self.is_fast:
             return np.zeros(len(times))
         return ((times.tz_localize(None) - times.tz_convert(None)) / pd.Timedelta(hours=1)).to_numpy()
 

@@ -38,7 +38,7 @@ class Preparation:
         # A first fit, to the levels, tells which channels are redundant and which never settle.
         table, baseline = self._independent(self.readings)
         wandering = [] if self.settings.plain else self._wandering(table, baseline)
-        transforms = Transforms.choose(table, wandering, self.settings, self.record)
+        transforms = Transforms.choose(table, wandering, self.grid.is_fast, self.settings, self.record)
         if set(transforms.kinds.values()) != {"none"}:
             self.faults = replace(self.faults, limits=transforms.limits(self.faults.limits, self.grid.segments))
             table = screened(transforms.apply(table, self.grid.segments), self.settings, self.record)
@@ -87,7 +87,7 @@ class Preparation:
         levels = table - baseline.cycles[table.columns]
         irregular = (levels - baseline.trend[table.columns]).to_numpy()
         steps = level_steps(table, baseline.cycles, Record())
-        return wandering_channels(levels - steps, irregular, fast="daily" in self.grid.calendar_cycles())
+        return wandering_channels(levels - steps, irregular, self.grid.is_fast)
 
     def _note_baseline(self, baseline: Baseline) -> None:
         if used := [name for name in self.cycles if name in baseline.used]:

@@ -23,11 +23,12 @@ class Transforms:
     shifts: dict[str, float]  # added before taking the logarithm
 
     @classmethod
-    def choose(cls, table: pd.DataFrame, wandering: list[str], settings: PreparationSettings, record: Record) -> Self:
+    def choose(
+        cls, table: pd.DataFrame, wandering: list[str], fast: bool, settings: PreparationSettings, record: Record
+    ) -> Self:
         asked = {name: dict(settings.transforms).get(name, settings.transform) for name in table.columns}
-        chosen = _kinds_of_change(
-            {name: table[name].dropna().to_numpy() for name in wandering if asked[name] == "auto"}
-        )
+        levels = {name: table[name].dropna().to_numpy() for name in wandering if asked[name] == "auto"}
+        chosen = _kinds_of_change(levels, fast)
         for kind, words in _WORDS.items():
             record.note_each(f"Took {words} of {{}}.", [name for name in asked if asked[name] == kind])
             names = [name for name in chosen if chosen[name] == kind]
@@ -79,14 +80,18 @@ def wandering_channels(table: pd.DataFrame, irregular: Floats, fast: bool) -> li
     likely = (pull < np.minimum(0.06, 25 / rows)) & (growth > 0.35)
     # A table of prices is treated alike. But a week of hourly weather also looks like one, so it needs firmer evidence.
     if (wandering if fast else likely).mean() >= 0.5:
-        wandering |= (pull < 0.1) & (growth > 0.1)
+        wandering |= (pull < 0.02) & (growth > 0.35) if fast else (pull < 0.1) & (growth > 0.1)
     return list(table.columns[wandering])
 
 
-def _kinds_of_change(levels: dict[str, Floats]) -> dict[str, str]:
-    """Log returns for positive channels that rise and fall, unless their plain changes are more even in size."""
+def _kinds_of_change(levels: dict[str, Floats], fast: bool) -> dict[str, str]:
+    """Log returns for positive channels that rise and fall, if they are more even in size than plain changes.
+
+    Where the two are alike, `fast` data (several rows a day) are taken for sensors, and other data for prices.
+    """
     logs = {
         name: np.log(level) for name, level in levels.items() if level.min() > 0 and np.mean(np.diff(level) < 0) > 0.01
     }
     losses = [np.log(spread(np.diff(log)) / spread(np.diff(levels[name]))) + log.mean() for name, log in logs.items()]
-    return {name: "log_return" if name in logs and np.median(losses) < 0.01 else "difference" for name in levels}
+    margin = -0.05 if fast else 0.02
+    return {name: "log_return" if name in logs and np.median(losses) < margin else "difference" for name in levels}
