@@ -1,7 +1,7 @@
 """One fitted model, as users see it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 import numpy as np
@@ -16,6 +16,9 @@ from cigraph.autoregressive.spectra import Spectra, edge_strengths, midpoint_fre
 from cigraph.numerics import Flags, Floats
 from cigraph.preparation.moments import LagMoments
 from cigraph.preparation.prepared import Prepared
+
+if TYPE_CHECKING:
+    from cigraph.autoregressive.evidence.explain import Evidence
 
 Pair = tuple[str, str]
 
@@ -93,6 +96,8 @@ class Model:
     absent_flags: Flags = field(repr=False)  # one for each of `study.pairs`
     whitening: Floats = field(repr=False)  # B = [B_p … B_0], for the standardised series
     multipliers: Floats = field(repr=False)
+    # Not a cached_property: on Python 3.11 its lock is shared, so one user's evidence would hold up another's.
+    _evidence: list["Evidence"] = field(default_factory=list, init=False, repr=False)
 
     @property
     def channels(self) -> tuple[str, ...]:
@@ -128,6 +133,20 @@ class Model:
         strengths, place = edge_strengths(self.whitening), self.study.prepared.channels.index
         graph.add_edges_from((a, b, {"strength": float(strengths[place(a), place(b)])}) for a, b in self.edges)
         return graph
+
+    @property
+    def evidence(self) -> "Evidence":
+        """Figures, a verdict and a sentence for every pair, and a summary. Computed when first asked for."""
+        from cigraph.autoregressive.evidence.explain import explain
+
+        if not self._evidence:
+            self._evidence.append(explain(self))
+        return self._evidence[0]
+
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """The table of `evidence`."""
+        return self.evidence.table
 
     @property
     def coefficients(self) -> pd.DataFrame:

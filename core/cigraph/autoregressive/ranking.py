@@ -81,6 +81,11 @@ class Ranking:
         }
         return pd.DataFrame(columns, index=pd.RangeIndex(1, len(self) + 1, name="rank"))
 
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """The evidence on every pair, under the best model."""
+        return self.best.pairs
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "channels": list(self.channels),
@@ -92,6 +97,8 @@ class Ranking:
             "status": self.status,
             "notes": list(self.notes),
             "models": [model.to_dict() for model in self.models],
+            "summary": self.best.evidence.summary,
+            "pairs": self.best.evidence.to_records(),
         }
 
     def __repr__(self) -> str:

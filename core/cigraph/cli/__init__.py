@@ -6,14 +6,22 @@ import click
 
 from cigraph import __version__
 from cigraph.cli.dashboard import dashboard
+from cigraph.cli.experiments import experiments
 from cigraph.cli.graphs import fit, rank
+from cigraph.cli.multiperiod import multiperiod
 from cigraph.cli.output import say
+from cigraph.cli.portfolio import portfolio
 from cigraph.cli.series import inspect, simulate
+from cigraph.cli.stability import batch, check, compare, rolling, stability
 from cigraph.errors import Cancelled, DataError
+
+_GRAPHS = (dashboard, inspect, rank, fit)
+_TRUST = (stability, rolling, compare, check, batch)
+_PENALISED = (multiperiod, portfolio)
 
 
 @click.group(
-    commands=[dashboard, inspect, rank, fit, simulate],
+    commands=[*_GRAPHS, *_TRUST, *_PENALISED, simulate, experiments],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )

@@ -1,25 +1,28 @@
 """`cigraph rank` and `cigraph fit`."""
 
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from cigraph.cli.options import Command, output_path, read_files, series_options, with_settings
-from cigraph.cli.output import print_json, print_notes, print_table, progress_display, say
+from cigraph.cli.output import print_json, print_notes, print_table, progress_display, say, write_file
 from cigraph.settings.preparation import PreparationSettings
-from cigraph.settings.ranking import FitSettings, RankSettings
+from cigraph.settings.ranking import CRITERIA, FitSettings, RankSettings
 from cigraph.settings.reading import ReadSettings
 
 if TYPE_CHECKING:
     from cigraph.autoregressive.model import Model
+    from cigraph.autoregressive.ranking import Ranking
 
-MOST_EDGES_PRINTED = 40
+MOST_PAIRS_PRINTED = 28
+pairs_option = click.option("--pairs", is_flag=True, help="Print every pair, not only the strongest.")
 
 
 @click.command(cls=Command)
 @with_settings("settings", RankSettings)
-@click.option("--pairs", is_flag=True, help="Print the evidence on every pair, not only the edges.")
+@pairs_option
 @click.option("--report", type=output_path, help="Write a self-contained HTML report.")
 @click.option("--export", type=output_path, help="Write the tables, the graph and the JSON as one zip file.")
 @series_options
@@ -43,20 +46,23 @@ def rank(
     if as_json:
         print_json(ranking.to_dict())
     else:
-        name = settings.criterion.upper().replace("AICC", "AICc")
-        table = ranking.table.reset_index()[
-            ["rank", "lag", "edges", "parameters", "score", "delta", "weight", "difference"]
-        ]
-        table["difference"] += ["" if model.certified else " (fit not certified)" for model in ranking]
-        say(f"{ranking.status} Scored on {ranking.samples:,} windows.\n")
-        print_table(table.rename(columns={"score": name}), **{name: ",.2f"}, delta=",.2f", weight=".2f")
-        say()
+        _print_ranking(ranking)
         _print_model(ranking.best, pairs)
+    if report:
+        from cigraph.reporting.recipe import InputFile, Recipe
+        from cigraph.reporting.report import html_report
+
+        recipe = Recipe(tuple(map(InputFile.at, files)), reading, preparation, settings)
+        write_file(report, html_report(ranking, recipe), inputs=files)
+    if export:
+        from cigraph.reporting.exports import export_archive
+
+        write_file(export, export_archive(ranking, ranking.best), inputs=files)
 
 
 @click.command(cls=Command)
 @with_settings("settings", FitSettings)
-@click.option("--pairs", is_flag=True, help="Print the evidence on every pair, not only the edges.")
+@pairs_option
 @series_options
 def fit(
     files: tuple[str, ...],
@@ -74,14 +80,30 @@ def fit(
     print_notes(model.notes)
     samples = round(model.study.moments.windows)
     if as_json:
-        print_json({"channels": model.channels, "samples": samples, "notes": model.notes} | model.to_dict())
+        context = {"channels": model.channels, "samples": samples, "notes": model.notes}
+        print_json(context | model.to_dict() | {"pairs": model.evidence.to_records()})
         return
     say(f"Lag {model.lag}, {model.parameters:,} parameters, {samples:,} windows. {model.how_obtained}")
-    say(f"Log-likelihood {model.log_likelihood:,.2f}, {settings.criterion.upper()} {model.score:,.2f}\n")
+    say(f"Log-likelihood {model.log_likelihood:,.2f}, {CRITERIA[settings.criterion]} {model.score:,.2f}\n")
     _print_model(model, pairs)
 
 
-def _print_model(model: "Model", all_pairs: bool) -> None:
-    from cigraph.reporting.exports import edge_table
+def _print_ranking(ranking: "Ranking") -> None:
+    name = CRITERIA[ranking.settings.criterion]
+    table = ranking.table.reset_index().drop(columns=["log_likelihood", "certified"]).rename(columns={"score": name})
+    table["difference"] += ["" if model.certified else " (fit not certified)" for model in ranking]
+    say(f"{ranking.status} Scored on {ranking.samples:,} windows.\n")
+    print_table(table, **{name: ",.2f"}, delta=",.2f", weight=".2f")
+    say()
 
-    print_table(edge_table(model.graph).head(MOST_EDGES_PRINTED))
+
+def _print_model(model: "Model", all_pairs: bool) -> None:
+    say(textwrap.fill(model.evidence.summary, 110) + "\n")
+    pairs = model.pairs
+    shown = pairs if all_pairs else pairs.head(MOST_PAIRS_PRINTED)
+    table = shown[["channel_a", "channel_b", "verdict", "strength", "score_change", "p_value"]]
+    table.insert(4, "sign", shown["sign"].map({1: "+", -1: "-", 0: ""}))
+    table["cautions"] = shown["cautions"].map(", ".join)
+    print_table(table, strength=".3f", score_change=",.1f", p_value=".2g")
+    if len(shown) < len(pairs):
+        say(f"... and {len(pairs) - len(shown):,} weaker pairs, which --pairs prints.")

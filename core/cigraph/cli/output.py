@@ -50,12 +50,12 @@ def print_table(table: "pd.DataFrame", **formats: str) -> None:
     say("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))
 
 
-def write_file(path: Path, content: str, inputs: Iterable[str] = ()) -> None:
+def write_file(path: Path, content: str | bytes, inputs: Iterable[str] = ()) -> None:
     """Save a result, but never over one of the files that it came from."""
     if path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs):
         raise DataError(f"'{path}' is one of the input files. Choose another name for the output.")
     try:
-        path.write_text(content, encoding="utf-8", newline="")
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
     except OSError as error:
         raise DataError(
             f"Cannot write '{path}': {error.strerror}. Choose a folder that exists and is writable."

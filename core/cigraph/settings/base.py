@@ -81,7 +81,7 @@ def _convert(kind: Any, value: Any) -> Any:
     if kind == Names:
         return (value,) if isinstance(value, str) else tuple(map(str, () if value is None else value))
     if kind == Pairs:
-        items = value.items() if isinstance(value, Mapping) else () if value is None else value
+        items = value.items() if isinstance(value, dict) else () if value is None else value
         return tuple(_pair(item) for item in items)
     if get_origin(kind) is Literal and isinstance(value, str) and value.lower() in get_args(kind):
         return value.lower()

@@ -9,6 +9,7 @@ from cigraph.errors import DataError
 from cigraph.settings.base import Names, Pairs, Settings, option
 
 Criterion = Literal["bic", "aic", "aicc"]
+CRITERIA = {"bic": "BIC", "aic": "AIC", "aicc": "AICc"}
 LARGEST_LAG = 60
 
 

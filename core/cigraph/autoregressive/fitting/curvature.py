@@ -18,19 +18,25 @@ def _root_of_m(point: DualPoint) -> Floats:
     return root
 
 
-def curvature_matrix(point: DualPoint, pairs: Integers) -> Floats:
-    """H on these pairs' numbers, as the Gram matrix of B D √M over their directions D."""
+def _images(point: DualPoint, pairs: Integers) -> Floats:
+    """B D √M, flattened, for the direction D of each of these pairs' numbers. H is their Gram matrix."""
     layout = point.layout
     n, lag, width, size = layout.channel_count, layout.lag, layout.width, len(point.whitener)
-    point.dual.work.spend(len(pairs) * width * n * size * (len(pairs) * width + 8 * width), calls=2)
+    point.dual.work.spend(8 * len(pairs) * width**2 * n * size, calls=2)
     padded = np.zeros((n, 3 * lag + 1, n))
     padded[:, lag:width] = point.coefficients.reshape(n, lag + 1, n)
     shifts = np.arange(lag + 1) + np.arange(width)[::-1, None]
     shifted = padded[:, shifts].transpose(3, 1, 0, 2)  # [channel, p + h, row of B, time b] is B[row, (b − h, channel)]
     both_ends = np.concatenate([shifted[layout.second[pairs], ::-1], shifted[layout.first[pairs]]], axis=-1)
     images = both_ends.reshape(len(pairs), width * n, -1) @ _root_of_m(point).T[layout.rows[pairs]]
-    flat = images.reshape(len(pairs) * width, -1)
-    return flat @ flat.T
+    return images.reshape(len(pairs), width, -1)
+
+
+def curvature_matrix(point: DualPoint, pairs: Integers) -> Floats:
+    """H on these pairs' numbers."""
+    images = _images(point, pairs).reshape(len(pairs) * point.layout.width, -1)
+    point.dual.work.spend(len(images) * images.size, calls=0)
+    return images @ images.T
 
 
 def curvature_product(point: DualPoint) -> Callable[[Floats], Floats]:
@@ -46,7 +52,11 @@ def curvature_product(point: DualPoint) -> Callable[[Floats], Floats]:
 
 
 def pair_curvatures(point: DualPoint, pairs: Integers) -> Floats:
-    """H's diagonal blocks, (pairs, 2p+1, 2p+1). Each is a sum of two-dimensional correlations of X with M."""
+    """H's diagonal blocks, (pairs, 2p+1, 2p+1)."""
+    if point.coefficients.size <= 1000:
+        images = _images(point, pairs)
+        return images @ images.mT
+    # Each block is also a sum of two-dimensional correlations of X with M, whose cost does not grow with n.
     layout = point.layout
     n, lag, width = layout.channel_count, layout.lag, layout.width
     point.dual.work.spend(len(point.whitener) ** 3 + 3e3 * len(pairs) * width**2, calls=5)

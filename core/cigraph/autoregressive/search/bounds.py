@@ -10,6 +10,7 @@ from scipy.linalg import lapack
 
 from cigraph.autoregressive.fitting.curvature import pair_curvatures
 from cigraph.autoregressive.fitting.dual import DualPoint
+from cigraph.autoregressive.scores import Scoring
 from cigraph.autoregressive.search.board import Visit
 from cigraph.numerics import Floats, Integers, cholesky
 
@@ -38,31 +39,58 @@ def removal_costs(point: DualPoint, edges: Integers) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class AdditiveBound:
-    """Flipping any set F of the pairs changes the score by at least Σ_F linear − Σ_{F×F} quadratic."""
+    """Flipping a set F of the pairs adds to the graph's bound at least constant + Σ_F linear − Σ_{F×F} quadratic."""
 
+    constant: float
     linear: Floats
     quadratic: Floats
 
+    def branches(self) -> tuple[Integers, Floats]:
+        """An order of the pairs, most doubtful first, and for each the least change of any set that starts with it."""
+        alone = self.linear - self.quadratic.diagonal()
+        helping = np.maximum(self.quadratic, 0)
+        np.fill_diagonal(helping, 0)
+        order = np.argsort(alone - helping.sum(axis=1), kind="stable")
+        alone, grid = alone[order], np.ix_(order, order)
+        later_help = np.cumsum(helping[grid][::-1], axis=0)[::-1] - helping[grid]  # [e, f]: on f, from pairs after e
+        joining = alone - 2 * self.quadratic[grid] - later_help
+        return order, self.constant + alone + np.triu(np.minimum(joining, 0), 1).sum(axis=1)
 
-def additive_bound(visit: Visit, pairs: Integers, prices: Floats, windows: float, slack: float) -> AdditiveBound | None:
-    """Give each flip its own move D of the dual point, so that any set of flips has the sum of their moves.
 
-    The curvature along all those sums is bounded at V less the moves' negative parts. None if that is not definite.
-    An edge's move stops once it outweighs `slack` and the edge's price comfortably, since short moves interact less.
+def additive_bound(
+    visit: Visit, pairs: Integers, scoring: Scoring, slack: float, boldness: float = 1.0
+) -> AdditiveBound | None:
+    """Give each flip its own move of the dual point, so that any set of flips has the sum of their moves.
+
+    An absent pair's move zeroes its multipliers. An edge's is its Newton step, cut short once it outweighs `slack` and
+    the edge's price, since short moves interact less. None if the moves together might leave the positive definite
+    cone; a `boldness` below one shortens them all, and gives up some of the bound for that.
     """
-    point, absent, prices = visit.point, visit.absent[pairs], prices[pairs]
-    layout, n, whitener = point.layout, point.layout.channel_count, point.whitener
-    size = len(whitener)
-    point.dual.work.spend(len(pairs) * (400 * layout.width**3 + len(pairs) * n * size) + 8 * size**3, calls=8)
-    moves = -point.multipliers[pairs]
+    point = visit.point.dual.at(boldness * visit.point.multipliers) if boldness < 1 else visit.point
+    if point is None:
+        return None
+    absent, prices = visit.absent[pairs], scoring.edge_prices(visit.lag, visit.absent)[pairs]
+    moves, slopes = -point.multipliers[pairs], scoring.windows * point.slope[pairs]
     if not absent.all():
-        edges = pairs[~absent]
-        steps = _newton_steps(point, edges)
-        full_gain = windows * np.vecdot(steps, point.slope[edges]) / 2
-        wanted = np.minimum((AIM * prices[~absent] + max(slack, 0)) / (full_gain + 1e-12), SHY)
-        moves[~absent] = steps * (1 - np.sqrt(1 - wanted))[:, None]
-    blocks, rows = layout.spread_by_pair(moves), layout.rows[pairs]
+        steps = _newton_steps(point, pairs[~absent])
+        full_gain = np.vecdot(steps, slopes[~absent]) / 2 + 1e-12
+        wanted = np.minimum((1.3 * prices[~absent] + max(slack, 0)) / full_gain, 0.9)
+        moves[~absent] = steps * (1 - np.sqrt(1 - wanted))[:, None] * boldness
+    interactions = _worst_interactions(point, pairs, moves)
+    if interactions is None:
+        return None
+    return AdditiveBound(
+        constant=scoring.windows * (point.value - visit.point.value),
+        linear=np.vecdot(moves, slopes) + np.where(absent, prices, -prices),
+        quadratic=scoring.windows * interactions,
+    )
 
+
+def _worst_interactions(point: DualPoint, pairs: Integers, moves: Floats) -> Floats | None:
+    """Half the curvature between the moves, taken at V less all their negative parts, below which no sum goes."""
+    layout, n, whitener = point.layout, point.layout.channel_count, point.whitener
+    size, blocks, rows = len(whitener), layout.spread_by_pair(moves), layout.rows[pairs]
+    point.dual.work.spend(len(pairs) * (400 * layout.width**3 + len(pairs) * n * size) + 8 * size**3, calls=8)
     root = np.linalg.cholesky(layout.pair_blocks(whitener.T @ whitener, pairs))
     eigenvalues, vectors = np.linalg.eigh(root.mT @ blocks @ root)
     falling = slice(layout.lag + 1)  # a pair's move has as many negative eigenvalues as positive ones
@@ -72,15 +100,9 @@ def additive_bound(visit: Visit, pairs: Integers, prices: Floats, windows: float
     lowest = cholesky(np.eye(size) - whitener @ negative @ whitener.T)
     if lowest is None:
         return None
-
-    lowest[-n:, :-n] = 0
+    lowest[-n:, :-n] = 0  # leaves the factors of the past block and of its Schur complement
     right = lapack.dtrtri(lowest, lower=True)[0] @ whitener
     left = right[-n:].copy()
     right[-n:] /= np.sqrt(2)
     images = (left.T[rows].mT @ blocks @ right.T[rows]).reshape(len(pairs), -1)
-    linear = windows * np.vecdot(moves, point.slope[pairs]) + np.where(absent, prices, -prices)
-    return AdditiveBound(linear, windows * images @ images.T)
-
-
-AIM = 1.5
-SHY = 0.9
+    return images @ images.T

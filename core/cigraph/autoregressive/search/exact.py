@@ -5,8 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from cigraph.autoregressive.search.board import Board, Visit
-from cigraph.autoregressive.search.bounds import AdditiveBound, additive_bound, removal_costs
+from cigraph.autoregressive.search.bounds import additive_bound, removal_costs
 from cigraph.numerics import Floats, Integers
+
+FEW_EDGES = 10  # for so few, the simpler bound is quicker than the tighter one
+FEW_BRANCHES = 3
 
 
 class _OutOfWork(Exception):
@@ -34,69 +37,68 @@ class _Proof:
     def settle(self, lag: int) -> None:
         board = self.board
         fullest = board.visit(board.origin(lag), board.forbidden)
-        undecided, _ = self._removable(fullest, np.flatnonzero(board.free), np.zeros(len(board.free)))
-        if not len(undecided):
+        edges, costs = self._removable(fullest, np.flatnonzero(board.free))
+        if len(edges) <= FEW_EDGES:
+            self._remove_some(fullest, edges, costs)
             return
         guess = board.best_by_lag.get(lag, fullest)
-        absent = fullest.flipped(undecided[guess.absent[undecided]])
-        self.flip_any(guess if (absent == guess.absent).all() else board.visit(guess.point, absent), undecided)
+        absent = fullest.flipped(edges[guess.absent[edges]])
+        self._flip_some(guess if (absent == guess.absent).all() else board.visit(guess.point, absent), edges)
 
-    def flip_any(self, visit: Visit, undecided: Integers) -> None:
-        """Settle all graphs that differ from this one on undecided pairs, by the additive bound where it works."""
-        if not len(undecided):
+    def _flip_some(self, visit: Visit, pairs: Integers) -> None:
+        """Settle all graphs that differ from this one on these pairs, by the additive bound where it holds."""
+        if not len(pairs):
             return
-        slack = self._slack(visit)
-        prices = self.board.scoring.edge_prices(visit.lag, visit.absent)
-        bound = additive_bound(visit, undecided, prices, self.board.scoring.windows, slack)
-        if bound is not None:
-            order, floors = _branch_floors(bound)
-            if np.count_nonzero(floors - np.minimum(0, 0) < slack) <= len(undecided) * WORKS:
-                for place in np.flatnonzero(floors < slack)[::-1]:
-                    if floors[place] < self._slack(visit):
-                        child = self.board.visit(visit.point, visit.flipped(undecided[order[place]]))
-                        self.flip_any(child, undecided[order[place + 1 :]])
-                return
-        gaps = undecided[visit.absent[undecided]]
-        fullest = self.board.visit(visit.point, visit.flipped(gaps)) if len(gaps) else visit
-        self.remove_any(fullest, undecided, np.zeros(len(undecided)))
+        board = self.board
+        if branches := self._fewest_branches(visit, pairs):
+            order, floors = branches
+            for place in range(len(pairs))[::-1]:
+                if floors[place] < self._slack(visit):
+                    child = board.visit(visit.point, visit.flipped(pairs[order[place]]))
+                    self._flip_some(child, pairs[order[place + 1 :]])
+            return
+        gaps = pairs[visit.absent[pairs]]
+        fullest = board.visit(visit.point, visit.flipped(gaps)) if len(gaps) else visit
+        self._remove_some(fullest, *self._removable(fullest, pairs))
 
-    def remove_any(self, visit: Visit, edges: Integers, costs: Floats) -> None:
-        """Settle all graphs that lack some of these edges. Their `costs` are what the parent already knew."""
-        edges, costs = self._removable(visit, edges, costs)
-        savings = np.cumsum(self.board.scoring.edge_prices(visit.lag, visit.absent)[edges])
+    def _fewest_branches(self, visit: Visit, pairs: Integers) -> tuple[Integers, Floats] | None:
+        """The additive bound's branches, with shorter and shorter moves for as long as that closes more of them."""
+        slack, best, fewest = self._slack(visit), None, len(pairs) + 1
+        for boldness in (1.0, 0.7, 0.5, 0.3):
+            if bound := additive_bound(visit, pairs, self.board.scoring, slack, boldness):
+                order, floors = bound.branches()
+                if (count := np.count_nonzero(floors < slack)) >= fewest:
+                    break
+                best, fewest = (order, floors), count
+                if count <= FEW_BRANCHES:
+                    break
+        return best
+
+    def _remove_some(self, visit: Visit, edges: Integers, costs: Floats) -> None:
+        """Settle all graphs that lack some of these edges, which come cheapest first."""
+        savings = self._savings(visit, edges)
         for place in range(len(edges)):  # the sets whose dearest edge is this one
             if costs[place] - savings[place] < self._slack(visit):
                 ceiling = self.board.threshold(self.places) + (savings[place - 1] if place else 0)
                 child = self.board.visit(visit.point, visit.flipped(edges[place]), ceiling)
                 if place and child.bound < ceiling:
-                    self.remove_any(child, edges[:place], np.zeros(place))
+                    self._remove_some(child, *self._removable(child, edges[:place]))
 
-    def _removable(self, visit: Visit, edges: Integers, costs: Floats) -> tuple[Integers, Floats]:
-        """Cheapest first, the edges that some winning set may hold: removing m costs at least the m-th cost."""
-        if not len(edges):
-            return edges, costs
+    def _removable(self, visit: Visit, edges: Integers) -> tuple[Integers, Floats]:
+        """Cheapest first, the edges that a winning graph may lack: removing m of them costs at least the m-th cost."""
+        if not len(edges) or -self._savings(visit, edges)[-1] >= self._slack(visit):
+            return edges[:0], np.zeros(0)
         costs = self.board.scoring.windows * removal_costs(visit.point, edges)
         order = np.argsort(costs, kind="stable")
-        savings = np.cumsum(self.board.scoring.edge_prices(visit.lag, visit.absent)[edges[order]])
-        count = np.flatnonzero(costs[order] - savings < self._slack(visit)).max(initial=-1) + 1
-        return edges[order[:count]], costs[order[:count]]
+        edges, costs = edges[order], costs[order]
+        count = np.flatnonzero(costs - self._savings(visit, edges) < self._slack(visit)).max(initial=-1) + 1
+        return edges[:count], costs[:count]
+
+    def _savings(self, visit: Visit, edges: Integers) -> Floats:
+        return np.cumsum(self.board.scoring.edge_prices(visit.lag, visit.absent)[edges])
 
     def _slack(self, visit: Visit) -> float:
+        """How much worse than this graph a model may score, and still take a place."""
         if self.board.work.done > self.limit:
             raise _OutOfWork
         return self.board.threshold(self.places) - visit.bound
-
-
-WORKS = 1.0
-
-
-def _branch_floors(bound: AdditiveBound) -> tuple[Integers, Floats]:
-    """An order of the pairs, most doubtful first, and for each the least change of any set that starts with it."""
-    alone = bound.linear - bound.quadratic.diagonal()
-    helping = np.maximum(bound.quadratic, 0)
-    np.fill_diagonal(helping, 0)
-    order = np.argsort(alone - helping.sum(axis=1), kind="stable")
-    alone, grid = alone[order], np.ix_(order, order)
-    later_help = np.cumsum(helping[grid][::-1], axis=0)[::-1] - helping[grid]  # [e, f]: on f, from pairs after e
-    joining = alone - 2 * bound.quadratic[grid] - later_help
-    return order, alone + np.triu(np.minimum(joining, 0), 1).sum(axis=1)
