@@ -21,7 +21,10 @@ def written(head, row, frame):
 
 
 def reading(*texts, **options):
-    files = [Upload(f"{name}.csv", text.encode() if isinstance(text, str) else text) for name, text in zip("pqrs", texts, strict=False)]
+    files = [
+        Upload(f"{name}.csv", text.encode() if isinstance(text, str) else text)
+        for name, text in zip("pqrs", texts, strict=False)
+    ]
     return inspect(files, **options)
 
 

@@ -43,15 +43,23 @@ def test_spellings_of_numbers(separator, cells, numbers):
 
 def test_a_mark_that_could_be_either_raises_a_question():
     text = "time;a\n2021-01-01;1.250\n2021-01-02;2.125\n2021-01-03;3.000\n"
-    with pytest.raises(Ambiguous, match="1.250"):
+    with pytest.raises(Ambiguous, match=r"1\.250"):
         reading(text)
     assert reading(text, decimal="comma").frame["a"].tolist() == [1250, 2125, 3000]
 
 
 @pytest.mark.parametrize(
     ("low", "high", "number", "missing"),
-    [(0, 1500, -200, True), (-20, 30, -999, True), (0, 360, 999, True), (-400, 400, -200, False), (980, 1030, 999, False), (30, 98, 99, False), (-2000, 0, -999, False)],
-)  # fmt: skip
+    [
+        (0, 1500, -200, True),
+        (-20, 30, -999, True),
+        (0, 360, 999, True),
+        (-400, 400, -200, False),
+        (980, 1030, 999, False),
+        (30, 98, 99, False),
+        (-2000, 0, -999, False),
+    ],
+)
 def test_codes_are_missing_only_where_they_stand_apart(low, high, number, missing):
     frame = table().assign(a=np.random.default_rng(0).permutation(np.linspace(low, high, 60)))
     frame.iloc[[7, 30], 0] = number
@@ -60,7 +68,10 @@ def test_codes_are_missing_only_where_they_stand_apart(low, high, number, missin
     assert reading(frame.to_csv(), missing_codes=[number]).frame["a"].count() == 58
 
 
-@pytest.mark.parametrize(("name", "good", "bad", "footer"), [("Status", "ok", "Invalid", ""), ("Validity", 1, -1, ""), ("quality", 0, 3, "0, Valid\n3, Judged invalid\n")])
+@pytest.mark.parametrize(
+    ("name", "good", "bad", "footer"),
+    [("Status", "ok", "Invalid", ""), ("Validity", 1, -1, ""), ("quality", 0, 3, "0, Valid\n3, Judged invalid\n")],
+)
 def test_flags_blank_the_reading_beside_them(name, good, bad, footer):
     frame = table()
     frame.insert(1, name, [bad] * 4 + [good] * 56)
@@ -136,3 +147,13 @@ def test_an_offset_in_summer_only_raises_a_question():
     summer = (frame.index.month > 3) & (frame.index.month < 11)
     with pytest.raises(Ambiguous, match="summer time"):
         reading(frame["a"].to_csv(), frame["b"].mask(summer, frame["b"].shift()).to_csv())
+
+
+def test_padded_cells_and_a_date_saved_as_a_number():
+    assert_same(reading(written("id,date,a,b", "   41,{t:%Y%m%d%H},{a:8},{b:8}", table())).frame, table())
+    assert_same(reading(written("date;a;b", "{t:%Y%m%d%H}e0;{a};{b}", table())).frame, table())
+
+
+def test_a_total_does_not_decide_the_decimal_mark():
+    text = written("time;a;b", "{t};11.{i:03};{a:.0f}", table()).replace("11.000", "990") + "Total;1132.438;5\n"
+    assert reading(text).frame["a"].max() == 11059

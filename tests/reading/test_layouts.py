@@ -14,12 +14,29 @@ from tests.reading.samples import assert_same, reading, table, written
 
 LAYOUTS = {
     "buoy": ("#YY  MM DD hh mm a  b VIS\n#yr  mo dy hr mn m/s degC nmi", "{t:%Y %m %d %H %M} {a:6} {b:6} 99.0"),
-    "river gauge": ("# Survey\n#  TS  parameter\n#  1  00060\n#\nagency_cd\tsite_no\tdatetime\ttz_cd\ta\ta_cd\tb\tb_cd\n5s\t15s\t20d\t6s\t14n\t10s\t14n\t10s", "USGS\t0164\t{t:%Y-%m-%d %H:%M}\tEST\t{a}\tP\t{b}\tA"),
-    "commented header": ("# SOURCE: X\n# STN LON LAT\n# 260 5.18 52.1\n# a : Wind (in 0.1 m/s), mean\n# STN,YYYYMMDD,   HH,    a,    b\n#", "  260,{t:%Y%m%d},{t.hour:5},{a:7},{b:7}"),
-    "site table above": ("latitude,longitude,elevation,timezone\n52.52,13.41,38.0,GMT\n\ntime,a,b", "{t:%Y-%m-%dT%H:%M},{a},{b}"),
-    "header block": ("-BEGIN HEADER-\nDates: 03/12/2021 through 03/14/2021\nMissing: -999\n-END HEADER-\nYEAR,MO,DY,HR,a,b", "{t.year},{t.month},{t.day},{t.hour},{a},{b}"),
+    "river gauge": (
+        "# Survey\n#  TS  parameter\n#  1  00060\n#\n"
+        "agency_cd\tsite_no\tdatetime\ttz_cd\ta\ta_cd\tb\tb_cd\n5s\t15s\t20d\t6s\t14n\t10s\t14n\t10s",
+        "USGS\t0164\t{t:%Y-%m-%d %H:%M}\tEST\t{a}\tP\t{b}\tA",
+    ),
+    "commented header": (
+        "# SOURCE: X\n# STN LON LAT\n# 260 5.18 52.1\n# a : Wind (in 0.1 m/s), mean\n# STN,YYYYMMDD,   HH,    a,    b\n#",
+        "  260,{t:%Y%m%d},{t.hour:5},{a:7},{b:7}",
+    ),
+    "site table above": (
+        "latitude,longitude,elevation,timezone\n52.52,13.41,38.0,GMT\n\ntime,a,b",
+        "{t:%Y-%m-%dT%H:%M},{a},{b}",
+    ),
+    "header block": (
+        "-BEGIN HEADER-\nDates: 03/12/2021 through 03/14/2021\nMissing: -999\n-END HEADER-\nYEAR,MO,DY,HR,a,b",
+        "{t.year},{t.month},{t.day},{t.hour},{a},{b}",
+    ),
     "day of year": ("YEAR,DOY,HHMM,a,b", "{t:%Y,%j,%H%M},{a},{b}"),
-    "annotated": ("#group,false,false,false,false,false\n#datatype,string,long,dateTime:RFC3339,double,double\n#default,_result,,,,\n,result,table,_time,a,b", ",,0,{t:%Y-%m-%dT%H:%M:%SZ},{a},{b}"),
+    "annotated": (
+        "#group,false,false,false,false,false\n#datatype,string,long,dateTime:RFC3339,double,double\n"
+        "#default,_result,,,,\n,result,table,_time,a,b",
+        ",,0,{t:%Y-%m-%dT%H:%M:%SZ},{a},{b}",
+    ),
     "index": (",when,a,b", "{i},{t},{a},{b}"),
     "unnamed row names": ('"when" "a" "b"', '"{i}" "{t}" {a} {b}'),
     "spaces in the stamp": ("time a b", "{t} {a} {b}"),
@@ -42,7 +59,7 @@ LAYOUTS = {
     "start and end": ("Start,End,a,b", "{t},{t:%Y-%m-%d %H}:59:59,{a},{b}"),
     "units in cells": ("time,a,b", '{t},{a} °C,"${b}"'),
     "coordinates": ("time,lat,lon,a,b", "{t},51.{i},7.{i},{a},{b}"),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -80,7 +97,13 @@ def test_long_steps(step, head, stamp):
 
 
 def test_elapsed_seconds_keep_their_step():
-    found = reading(written("LabVIEW Measurement\t\nChannels\t2\t\nX0\t0\t0\n***End_of_Header***\nX_Value\ta\tb\tComment", "{i}.5\t{a}\t{b}", table()))
+    found = reading(
+        written(
+            "LabVIEW Measurement\t\nChannels\t2\t\nX0\t0\t0\n***End_of_Header***\nX_Value\ta\tb\tComment",
+            "{i}.5\t{a}\t{b}",
+            table(),
+        )
+    )
     assert (list(found.frame), found.step) == (["a", "b"], pd.Timedelta(seconds=1))
 
 
@@ -99,7 +122,9 @@ def test_several_header_rows_tell_namesakes_apart():
 
 
 def test_totals_footers_and_repeated_headers_are_not_data():
-    text = table()[:30].to_csv(index_label="time") + table()[30:].to_csv(index_label="time") + "Total,1200,1300\n\nEnd\n"
+    text = (
+        table()[:30].to_csv(index_label="time") + table()[30:].to_csv(index_label="time") + "Total,1200,1300\n\nEnd\n"
+    )
     assert_same(reading(text).frame, table())
     with pytest.raises(DataError, match="second table"):
         reading(table()[:30].to_csv(index_label="time") + table()[30:][["b", "a"]].to_csv(index_label="time"))
@@ -128,7 +153,12 @@ def test_containers():
     with zipfile.ZipFile(archive, "w") as files:
         files.writestr("data/readings.csv", table().to_csv())
         files.writestr("readme.txt", "Readings from the roof.")
-    for content in (book.getvalue(), archive.getvalue(), table().to_parquet(), gzip.compress(table().to_csv().encode())):
+    for content in (
+        book.getvalue(),
+        archive.getvalue(),
+        table().to_parquet(),
+        gzip.compress(table().to_csv().encode()),
+    ):
         assert_same(reading(content).frame, table())
 
 
@@ -139,12 +169,22 @@ def test_several_sheets_of_data_raise_a_question():
         table(seed=1).to_excel(writer, sheet_name="south")
     with pytest.raises(Ambiguous) as question:
         reading(book.getvalue())
-    assert list(reading(book.getvalue(), sheet=question.value.choices["all of them"]).frame) == ["a north", "a south", "b north", "b south"]
+    assert list(reading(book.getvalue(), sheet=question.value.choices["all of them"]).frame) == [
+        "a north",
+        "a south",
+        "b north",
+        "b south",
+    ]
 
 
 def test_long_tables_are_pivoted():
     frame = pd.concat({"north": table(), "south": table(seed=1)}, axis=1, names=["site", "parameter"])
-    rows = frame.rename_axis("time").melt(ignore_index=False).assign(unit="ppb", uncertainty=0.5).sample(frac=1, random_state=0)
+    rows = (
+        frame.rename_axis("time")
+        .melt(ignore_index=False)
+        .assign(unit="ppb", uncertainty=0.5)
+        .sample(frac=1, random_state=0)
+    )
     found = reading(rows.to_csv())
     assert_same(found.frame[["a north", "b north", "a south", "b south"]], frame)
     assert found.stations["south"] == {"a south": "a", "b south": "b"}

@@ -8,8 +8,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from cigraph import DataError
 from cigraph.api.reading import read
@@ -37,7 +36,9 @@ NAMES = ["CO", "NO", "PM2.5", "T (°C)", "wind, m/s", 'gauge "B"', "a;b", "µg/m
     shuffled=st.booleans(),
     seed=st.integers(0, 1000),
 )
-def test_random_tables_come_back(names, rows, step, scale, stamp, separator, marks, missing, quoting, line_end, encoding, titles, shuffled, seed):
+def test_random_tables_come_back(
+    names, rows, step, scale, stamp, separator, marks, missing, quoting, line_end, encoding, titles, shuffled, seed
+):
     random = np.random.default_rng(seed)
     frame = table(rows, step, "2021-06-13").reindex(columns=names)
     frame[:] = np.where(random.random(frame.shape) < 0.1, np.nan, random.normal(scale, scale, frame.shape).round(4))
@@ -46,13 +47,35 @@ def test_random_tables_come_back(names, rows, step, scale, stamp, separator, mar
     writer = csv.writer(text, delimiter=separator, quoting=quoting, lineterminator=line_end)
     writer.writerows([*titles, ["time", *names]])
     for time, *values in frame.sample(frac=1, random_state=seed).itertuples() if shuffled else frame.itertuples():
-        writer.writerow([time.strftime(stamp), *(missing if np.isnan(x) else f"{x:,.4f}".translate(spelling) for x in values)])
+        writer.writerow(
+            [time.strftime(stamp), *(missing if np.isnan(x) else f"{x:,.4f}".translate(spelling) for x in values)]
+        )
     found = reading(text.getvalue().encode(encoding)).frame
     assert list(found) == names
     assert_same(found, frame)
 
 
-PIECES = ["time", "date", "year", "hour", "value", "site", "flag", "2021-03-01", "01/02/03", "24:00", "1.234", "1,5", "-999", "1e999", "2021", "7", "NA", '"', *",,,;\t \n\n\n"]  # fmt: skip
+PIECES = [
+    "time",
+    "date",
+    "year",
+    "hour",
+    "value",
+    "site",
+    "flag",
+    "2021-03-01",
+    "01/02/03",
+    "24:00",
+    "1.234",
+    "1,5",
+    "-999",
+    "1e999",
+    "2021",
+    "7",
+    "NA",
+    '"',
+    *",,,;\t \n\n\n",
+]
 STARTS = [b"", b"\x1f\x8b", b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0", b"\xff\xfe", b"time,a\n2021-01-01,1\n"]
 CELLS = st.sampled_from(PIECES[:17])
 

@@ -33,7 +33,9 @@ def align_zones(parts: list[Part], settings: ReadSettings) -> None:
             zone = part.clock.zone or target
             summer = np.ones(len(index), bool)
             if index.tz_localize(zone, ambiguous=summer, nonexistent="NaT").hasnans:  # it never springs forward
-                zone = datetime.timezone(min(zone.utcoffset(datetime.datetime(index[0].year, month, 1)) for month in (1, 7)))
+                zone = datetime.timezone(
+                    min(zone.utcoffset(datetime.datetime(index[0].year, month, 1)) for month in (1, 7))
+                )
             if part.clock.zone is None:
                 part.record.notes.append(f"It states no time zone, and was taken to be in {zone} like the other files.")
             index = localised(index, zone, summer)
@@ -41,17 +43,31 @@ def align_zones(parts: list[Part], settings: ReadSettings) -> None:
 
 
 def shift_files(parts: list[Part], settings: ReadSettings) -> dict[str, pd.Timedelta]:
-    """Apply the user's shifts, and move hour-ending stamps to the start of the hour beside files that have them there."""
+    """Apply the user's shifts. Beside other files, hour-ending stamps move to the start of their hour."""
     given, shifts = dict(settings.file_shifts), {}
     for part in parts:
         file, step = part.record.file, sampling_step(part.frame.index)
-        beside = [other for other in parts if not other.clock.hour_ending and overlap(part.frame.index, other.frame.index) > 0.5]
+        beside = [
+            other
+            for other in parts
+            if not other.clock.hour_ending and overlap(part.frame.index, other.frame.index) > 0.5
+        ]
         if file in given:
             shifts[file] = _amount(given[file])
             part.record.decide("file_shifts", given[file], f"Its times were moved by {given[file]}.")
-        elif part.clock.hour_ending and step is not None and step <= _HOUR and any(other.record.file not in given for other in beside):
+        elif (
+            part.clock.hour_ending
+            and step is not None
+            and step <= _HOUR
+            and any(other.record.file not in given for other in beside)
+        ):
             shifts[file] = -step
-            part.record.decide("file_shifts", _written(-step), f"Its stamps mark the end of each interval, and were moved by {_written(-step)} to match the other files.")
+            part.record.decide(
+                "file_shifts",
+                _written(-step),
+                f"Its stamps mark the end of each interval, and were moved by {_written(-step)} to match the other "
+                "files.",
+            )
     for part in parts:
         if part.record.file in shifts:
             part.frame.index += shifts[part.record.file]
@@ -80,7 +96,11 @@ def check_clocks(parts: list[Part], shifts: dict[str, pd.Timedelta], settings: R
     """Ask if two files move together at an offset of whole hours, and hardly at all at the same time."""
     changes = [_hourly_changes(part.frame) for part in parts]
     for place, part in enumerate(parts):
-        earlier = [other for other in range(place) if changes[other] is not None and overlap(parts[other].frame.index, part.frame.index) > 0.5]
+        earlier = [
+            other
+            for other in range(place)
+            if changes[other] is not None and overlap(parts[other].frame.index, part.frame.index) > 0.5
+        ]
         if not earlier or changes[place] is None:
             continue
         file, reference = part.record.file, parts[earlier[0]].record.file
@@ -131,6 +151,8 @@ def _monthly_offsets(first: pd.DataFrame, second: pd.DataFrame) -> list[float]:
             varied = np.outer((own != 0).sum(axis=0) > 100, (other != 0).sum(axis=0) > 100)
             strengths.append(np.max(varied * np.abs(own.T @ other) / (scale + 1e-12)))
         best = int(np.argmax(strengths))
-        clear = strengths[best] > _CLEAR_CORRELATION and (_OFFSETS[best] == 0 or strengths[best] > 1.6 * strengths[_OFFSETS.index(0)])
+        clear = strengths[best] > _CLEAR_CORRELATION and (
+            _OFFSETS[best] == 0 or strengths[best] > 1.6 * strengths[_OFFSETS.index(0)]
+        )
         offsets.append(_OFFSETS[best] if clear else np.nan)
     return offsets

@@ -64,16 +64,24 @@ def read_channels(table: Table, settings: ReadSettings, record: Record) -> Part:
 
 def _no_channels(record: Record) -> NoTable:
     found = short_list(f"{name[:40]} ({reason})" for name, reason in record.ignored) or "only a time"
-    return NoTable(f"It has no column of measurements: found {found}. To read one anyway, use {option_names('keep_columns')}.")
+    return NoTable(
+        f"It has no column of measurements: found {found}. To read one anyway, use {option_names('keep_columns')}."
+    )
 
 
-def _sorted_columns(table: Table, stamps: Stamps | None, other_times: list[Stamps], settings: ReadSettings, record: Record) -> tuple[list[Column], list[Column]]:
+def _sorted_columns(
+    table: Table, stamps: Stamps | None, other_times: list[Stamps], settings: ReadSettings, record: Record
+) -> tuple[list[Column], list[Column]]:
     """The columns of measurements, with flagged readings blanked, and the columns that could label rows."""
     reasons = {}
     also_time = {column for other in other_times for column in other.columns}
     for column in table.columns:
         if stamps is None or column not in stamps.columns:
-            reason = "another time" if column in also_time else roles.why_not_a_channel(column, table.columns, stamps is not None)
+            reason = (
+                "another time"
+                if column in also_time
+                else roles.why_not_a_channel(column, table.columns, stamps is not None)
+            )
             reasons[column] = "" if column.numeric and column.name in settings.keep_columns else reason
     record.ignored += [Ignored(column.name, reason) for column, reason in reasons.items() if reason]
     channels = [column for column, reason in reasons.items() if not reason]
@@ -82,19 +90,36 @@ def _sorted_columns(table: Table, stamps: Stamps | None, other_times: list[Stamp
     if stamps is not None:
         _refuse_parallel_times(table, stamps, other_times, channels, settings)
     if settings.quality_flags:
-        owners = [column for column, reason in reasons.items() if not reason or (reason == roles.EMPTY and column.numeric and column.sample)]
+        owners = [
+            column
+            for column, reason in reasons.items()
+            if not reason or (reason == roles.EMPTY and column.numeric and column.sample)
+        ]
         apply_flags(table, [column for column, reason in reasons.items() if reason == roles.FLAG], owners, record)
-    labels = [column for column, reason in reasons.items() if reason in (roles.TEXT, roles.IDENTIFIER, "a coordinate") or (reason and column.name in settings.split_by)]
+    labels = [
+        column
+        for column, reason in reasons.items()
+        if reason in (roles.TEXT, roles.IDENTIFIER, "a coordinate") or (reason and column.name in settings.split_by)
+    ]
     return channels, labels
 
 
-def _refuse_parallel_times(table: Table, stamps: Stamps, others: list[Stamps], channels: list[Column], settings: ReadSettings) -> None:
+def _refuse_parallel_times(
+    table: Table, stamps: Stamps, others: list[Stamps], channels: list[Column], settings: ReadSettings
+) -> None:
     """Tables pasted side by side, each with its own times, cannot share one time column."""
     for other in [] if settings.time_columns else others:
         first, second = sorted(table.columns.index(times.columns[0]) for times in (stamps, other))
         places = [table.columns.index(channel) for channel in channels]
-        namesakes = set(re.findall(r"date|time", stamps.columns[0].words)) & set(re.findall(r"date|time", other.columns[0].words))
-        if namesakes and any(first < place < second for place in places) and places[-1] > second and (stamps.times != other.times)[~np.isnat(other.times)].mean() > 0.01:
+        namesakes = set(re.findall(r"date|time", stamps.columns[0].words)) & set(
+            re.findall(r"date|time", other.columns[0].words)
+        )
+        if (
+            namesakes
+            and any(first < place < second for place in places)
+            and places[-1] > second
+            and (stamps.times != other.times)[~np.isnat(other.times)].mean() > 0.01
+        ):
             raise DataError(
                 f"The columns {stamps.columns[0].name} and {other.columns[0].name} give different times for the same "
                 f"row. Save each table as a file of its own, or choose one time with {option_names('time_columns')}."
@@ -125,11 +150,17 @@ def _rows_in_use(table: Table, stamps: Stamps | None, channels: list[Column], re
         cell = (stamps.columns if stamps else table.columns)[0].cells[lost[0]].as_py() or ""
         example = f"such as line {table.first_line + lost[0]} ('{str(cell)[:40]}')"
         if (lost < rows[-1]).sum() > max(2, 0.05 * len(rows)) or len(lost) > 15 + 0.05 * len(rows):
-            raise DataError(f"{len(lost):,} rows have readings but no valid time, {example}. Correct them, or set {option_names('date_order')} or {option_names('time_format')}.")
+            raise DataError(
+                f"{len(lost):,} rows have readings but no valid time, {example}. Correct them, or set "
+                f"{option_names('date_order')} or {option_names('time_format')}."
+            )
         record.notes.append(f"Rows with numbers but no time of their own were left out ({len(lost):,}), {example}.")
     for channel in channels:
         for row in channel.unreadable[usable[channel.unreadable]][:1]:
-            record.notes.append(f"In {channel.name}, text such as '{str(channel.cells[row])[:40]}' (line {table.first_line + row}) is not a number, and counts as missing.")
+            record.notes.append(
+                f"In {channel.name}, text such as '{str(channel.cells[row])[:40]}' (line {table.first_line + row}) "
+                "is not a number, and counts as missing."
+            )
     return rows
 
 
@@ -138,8 +169,16 @@ def _refuse_second_table(table: Table, wordy_rows: Integers) -> None:
     for row in wordy_rows[:200]:
         cells = [words(str(column.cells[row].as_py() or "")) for column in table.columns]
         same = all(not cell or cell in name for cell, name in zip(cells, names, strict=True))
-        if table.named and not same and sum(map(bool, cells)) > 1 and (cells[0] == names[0] or set(cells) == set(names)):
-            raise DataError(f"A second table, with other columns, begins on line {table.first_line + row}. Save each table as a file of its own; they can be read together.")
+        if (
+            table.named
+            and not same
+            and sum(map(bool, cells)) > 1
+            and (cells[0] == names[0] or set(cells) == set(names))
+        ):
+            raise DataError(
+                f"A second table, with other columns, begins on line {table.first_line + row}. Save each table as a "
+                "file of its own; they can be read together."
+            )
 
 
 def _record_time(stamps: Stamps, record: Record) -> None:
@@ -164,7 +203,9 @@ def _measured(channels: list[Column], split: Split, settings: ReadSettings, reco
     return kept
 
 
-def _series(channels: list[Column], rows: Integers, split: Split) -> tuple[dict[str, tuple[str, str]], dict[str, Integers | slice], dict[str, Floats]]:
+def _series(
+    channels: list[Column], rows: Integers, split: Split
+) -> tuple[dict[str, tuple[str, str]], dict[str, Integers | slice], dict[str, Floats]]:
     """For each channel by name: its origin, its places among the rows in use, and its values there."""
     check_shape(0, len(channels) * len(split.labels))
     if not split.by:
@@ -180,12 +221,25 @@ def _series(channels: list[Column], rows: Integers, split: Split) -> tuple[dict[
             names.append((f"{bare} {site}".strip() if several_sites else bare) or channel.name)
             origins.append((site, bare or channel.name))
             places.append(member)
-            series.append(channel.values if len(rows) == len(channel.values) and not split.by else channel.values[rows[member]])
+            series.append(
+                channel.values if len(rows) == len(channel.values) and not split.by else channel.values[rows[member]]
+            )
     names = unique_names(names)
-    return dict(zip(names, origins, strict=True)), dict(zip(names, places, strict=True)), dict(zip(names, series, strict=True))
+    return (
+        dict(zip(names, origins, strict=True)),
+        dict(zip(names, places, strict=True)),
+        dict(zip(names, series, strict=True)),
+    )
 
 
-def _on_index(series: dict[str, Floats], places: dict[str, Integers | slice], index: pd.Index, split: Split, settings: ReadSettings, record: Record) -> pd.DataFrame:
+def _on_index(
+    series: dict[str, Floats],
+    places: dict[str, Integers | slice],
+    index: pd.Index,
+    split: Split,
+    settings: ReadSettings,
+    record: Record,
+) -> pd.DataFrame:
     """One row for each time, in order."""
     if not split.by and index.is_monotonic_increasing and index.is_unique:
         return _without_events(pd.DataFrame(series, index, copy=False))
@@ -205,9 +259,14 @@ def _on_index(series: dict[str, Floats], places: dict[str, Integers | slice], in
         conflicts, total = conflicts + differing, total + len(values)
     step = sampling_step(times)
     # Stamps cut to the minute or second repeat harmlessly; at longer steps a label or the time of day is missing.
-    if conflicts > 0.2 * total and settings.repeated_times == "auto" and (step is None or step > pd.Timedelta(minutes=1)):
+    if (
+        conflicts > 0.2 * total
+        and settings.repeated_times == "auto"
+        and (step is None or step > pd.Timedelta(minutes=1))
+    ):
         raise Ambiguous(
-            f"Many rows share a time, such as {index[index.duplicated()][0]}, but differ in their readings. If they are "
+            f"Many rows share a time, such as {index[index.duplicated()][0]}, but differ in their readings. If they "
+            "are "
             f"for different sites or sensors, name the column that says so with {option_names('split_by')}. "
             "Otherwise, what should be kept?",
             "repeated_times",
@@ -215,7 +274,9 @@ def _on_index(series: dict[str, Floats], places: dict[str, Integers | slice], in
         )
     if conflicts:
         kept = settings.repeated_times.replace("auto", "mean")
-        record.decide("repeated_times", kept, f"Of readings that share a time but differ ({conflicts:,}), the {kept} was kept.")
+        record.decide(
+            "repeated_times", kept, f"Of readings that share a time but differ ({conflicts:,}), the {kept} was kept."
+        )
     return _without_events(pd.DataFrame(columns, times, copy=False))
 
 

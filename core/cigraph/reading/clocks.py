@@ -16,7 +16,14 @@ from cigraph.reading.spelling import OFFSET
 from cigraph.reading.step import sampling_step
 
 AMERICAN_ZONES = ("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles")
-_ZONES_WITH_SUMMER_TIME = ("Europe/Berlin", "Europe/London", "Europe/Helsinki", *AMERICAN_ZONES, "Australia/Sydney", "Pacific/Auckland")
+_ZONES_WITH_SUMMER_TIME = (
+    "Europe/Berlin",
+    "Europe/London",
+    "Europe/Helsinki",
+    *AMERICAN_ZONES,
+    "Australia/Sydney",
+    "Pacific/Auckland",
+)
 _HOUR = np.timedelta64(1, "h")
 
 
@@ -31,20 +38,30 @@ class Clock:
 
 def parse_zone(text: str) -> datetime.tzinfo:
     try:
-        return _fixed(zone_hours(text.strip().lower())) if re.fullmatch(f"{OFFSET}|utc|gmt", text.strip().lower()) else ZoneInfo(text.strip())
+        return (
+            _fixed(zone_hours(text.strip().lower()))
+            if re.fullmatch(f"{OFFSET}|utc|gmt", text.strip().lower())
+            else ZoneInfo(text.strip())
+        )
     except (ValueError, KeyError, OSError):
-        raise DataError(f"There is no time zone '{text}'. Give a name such as Europe/Berlin, or an offset such as UTC-5.") from None
+        raise DataError(
+            f"There is no time zone '{text}'. Give a name such as Europe/Berlin, or an offset such as UTC-5."
+        ) from None
 
 
 def _fixed(hours: float) -> datetime.tzinfo:
     return datetime.timezone(datetime.timedelta(hours=float(hours)))
 
 
-def set_clock(stamps: Stamps, rows: Integers, groups: Integers, remarks: str, zone: str | None, record: Record) -> tuple[pd.DatetimeIndex, Clock]:
+def set_clock(
+    stamps: Stamps, rows: Integers, groups: Integers, remarks: str, zone: str | None, record: Record
+) -> tuple[pd.DatetimeIndex, Clock]:
     """The times of the rows, with a zone if the stamps, the user or a clock change gives one."""
     index = pd.DatetimeIndex(stamps.times[rows])
     names = " ".join(column.name for column in stamps.columns).lower()
-    ending = stamps.ends_at_24 or bool(re.search(r"(hour|period|interval)[ _-]?end|end[ _-]?(hour|time)", f"{names} {remarks.lower()}"))
+    ending = stamps.ends_at_24 or bool(
+        re.search(r"(hour|period|interval)[ _-]?end|end[ _-]?(hour|time)", f"{names} {remarks.lower()}")
+    )
     if stamps.offsets is not None and not np.isnan(stamps.offsets[rows]).all():
         index = _from_offsets(stamps, rows)
         record.decide("time_zone", f"{index.tz}, from the stamps")
@@ -54,8 +71,15 @@ def set_clock(stamps: Stamps, rows: Integers, groups: Integers, remarks: str, zo
         return localised(index, parse_zone(zone), _first_pass(index, groups)), Clock(parse_zone(zone), ending)
     if changing := _zone_from_changes(index, groups):
         guessed = changing in AMERICAN_ZONES
-        record.decide("time_zone", f"{changing}, from the clock changes", f"The times skip or repeat an hour when the clocks change in {changing}, so they were read in that zone" + (" (other American zones change at the same hour)." if guessed else "."))
-        return localised(index, ZoneInfo(changing), _first_pass(index, groups)), Clock(ZoneInfo(changing), ending, guessed)
+        record.decide(
+            "time_zone",
+            f"{changing}, from the clock changes",
+            f"The times skip or repeat an hour when the clocks change in {changing}, so they were read in that zone"
+            + (" (other American zones change at the same hour)." if guessed else "."),
+        )
+        return localised(index, ZoneInfo(changing), _first_pass(index, groups)), Clock(
+            ZoneInfo(changing), ending, guessed
+        )
     stated = _stated_zone(stamps, names, remarks.lower())
     record.decide("time_zone", f"{stated}, as the file states" if stated else "not stated")
     return index, Clock(stated, ending)
@@ -68,7 +92,9 @@ def localised(index: pd.DatetimeIndex, zone: datetime.tzinfo, summer: Flags) -> 
 
 def _first_pass(index: pd.DatetimeIndex, groups: Integers) -> Flags:
     newest_first = np.median(np.sign(np.diff(index.asi8[groups == 0], append=0))) < 0
-    return ~pd.DataFrame({"time": index, "group": groups}).duplicated(keep="last" if newest_first else "first").to_numpy()
+    return (
+        ~pd.DataFrame({"time": index, "group": groups}).duplicated(keep="last" if newest_first else "first").to_numpy()
+    )
 
 
 def _from_offsets(stamps: Stamps, rows: Integers) -> pd.DatetimeIndex:
@@ -113,6 +139,8 @@ def _stated_zone(stamps: Stamps, names: str, remarks: str) -> datetime.tzinfo | 
     if stamps.stated_offset is not None:
         return _fixed(stamps.stated_offset)
     zone = r"(?<![a-z])((?:utc|gmt) ?[+-]\d\d?(?::?\d\d)?|utc|gmt|cet|mez|[ecmp]st)(?![a-z/])"
-    stated = re.findall(zone, names) or re.findall(rf"\b(?:times?|time ?zone|all data)\b[a-z :(=]{{0,12}}?{zone}", remarks)
+    stated = re.findall(zone, names) or re.findall(
+        rf"\b(?:times?|time ?zone|all data)\b[a-z :(=]{{0,12}}?{zone}", remarks
+    )
     hours = {zone_hours(text) for text in stated}
     return _fixed(min(hours)) if len(hours) == 1 and not np.isnan(min(hours)) else None

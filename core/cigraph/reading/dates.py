@@ -44,7 +44,7 @@ def after(start: Times | np.datetime64, seconds: Floats) -> Times:
 
 
 def assemble(fields: Fields) -> Times:
-    """Times from their parts. A part that is NaN, other than the year, takes its first value; an impossible date is NaT."""
+    """Times from their parts. Any part but the year may be left out; an impossible date is NaT."""
 
     def part(name: str, default: float) -> Floats:
         return np.nan_to_num(fields.get(name, np.array(default, float)), nan=default)
@@ -58,14 +58,19 @@ def assemble(fields: Fields) -> Times:
     days = part("yearday", 1) - 1
     if "week" in fields:  # ISO weeks: the first holds 4 January
         days = days + np.nan_to_num(3 - (dates.astype(np.int64) + 6) % 7 + 7 * (fields["week"] - 1))
-    return after(dates.astype("M8[us]"), np.where(valid, 86400 * days + np.nan_to_num(seconds_of_day(fields), nan=np.inf), np.nan))
+    return after(
+        dates.astype("M8[us]"),
+        np.where(valid, 86400 * days + np.nan_to_num(seconds_of_day(fields), nan=np.inf), np.nan),
+    )
 
 
 def seconds_of_day(fields: Fields) -> Floats:
     days, hour, minute, second = (np.nan_to_num(fields.get(name, 0.0)) for name in ("days", "hour", "minute", "second"))
     if "half" in fields:
         hour = np.where(np.isnan(fields["half"]) | (hour > 12), hour, hour % 12 + fields["half"])
-    return np.where((hour <= 24) & (minute < 60) & (second < 61), ((24 * days + hour) * 60 + minute) * 60 + second, np.nan)
+    return np.where(
+        (hour <= 24) & (minute < 60) & (second < 61), ((24 * days + hour) * 60 + minute) * 60 + second, np.nan
+    )
 
 
 def _full_years(year: Floats) -> Floats:
@@ -157,7 +162,9 @@ def read_dates(column: Column, order: str, patterns: Sequence[str] = DATES, cloc
         times, order = readings[order], order if np.nanmin(np.fmin(fields["first"], fields["middle"])) > 0 else ""
     hours = fields.get("hour", np.zeros(1))
     offsets = fields["zone"][places] if "zone" in fields else None
-    return Stamps(times, [column], offsets, order=order, ends_at_24=bool((hours == 24).any() and not (hours == 0).any()))
+    return Stamps(
+        times, [column], offsets, order=order, ends_at_24=bool((hours == 24).any() and not (hours == 0).any())
+    )
 
 
 def _ordered(fields: Fields, order: str) -> Fields:
@@ -172,7 +179,11 @@ def _ordered(fields: Fields, order: str) -> Fields:
 def _likeliest_order(readings: dict[str, Times], column: Column) -> str:
     """The order under which most dates exist and, among those, the series has the fewest holes."""
     counts = {order: int((~np.isnat(times)).sum()) for order, times in readings.items()}
-    indexes = {order: pd.DatetimeIndex(readings[order]).dropna().unique() for order in counts if counts[order] == max(counts.values())}
+    indexes = {
+        order: pd.DatetimeIndex(readings[order]).dropna().unique()
+        for order in counts
+        if counts[order] == max(counts.values())
+    }
     if len(indexes) == 1 or not max(counts.values()):
         return next(iter(indexes))
     spans = {order: index.max() - index.min() for order, index in indexes.items()}
@@ -180,7 +191,9 @@ def _likeliest_order(readings: dict[str, Times], column: Column) -> str:
         del indexes["ymd"]  # rare with two-digit years, so it needs evidence
     elif "ymd" in spans and spans["ymd"] * 20 < sorted(spans.values())[1]:
         return "ymd"
-    slots = {order: spans[order] / (sampling_step(index) or pd.Timedelta(days=1)) + 1 for order, index in indexes.items()}
+    slots = {
+        order: spans[order] / (sampling_step(index) or pd.Timedelta(days=1)) + 1 for order, index in indexes.items()
+    }
     likely = [order for order in slots if slots[order] < 1.5 * min(slots.values())]
     dotted = all(re.match(r"\d+\.", cell) for cell in column.sample if cell[:1].isdigit())
     if (dotted and "dmy" in likely) or all(indexes[order].equals(indexes[likely[0]]) for order in likely):
@@ -196,6 +209,8 @@ def read_formatted(columns: list[Column], time_format: str) -> Stamps:
     try:
         times = pd.DatetimeIndex(pd.to_datetime(texts, format=time_format, errors="coerce", utc=True))
     except (ValueError, re.error) as error:
-        raise DataError(f"'{time_format}' is not a time format ({error}). Correct {option_names('time_format')}.") from None
+        raise DataError(
+            f"'{time_format}' is not a time format ({error}). Correct {option_names('time_format')}."
+        ) from None
     offsets = np.zeros(len(times)) if "%z" in time_format.lower() else None
     return Stamps(times.tz_localize(None).as_unit("us").to_numpy(), columns, offsets)

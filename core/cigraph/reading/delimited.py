@@ -53,9 +53,14 @@ def read_text(content: bytes, settings: ReadSettings, record: Record) -> Table:
 
 def _utf8(content: bytes) -> bytes:
     """The text in UTF-8, with one kind of line end."""
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False).best()
+    # Tables are not prose: judged by how natural they look, short ones come out garbled. So the sample is minimal.
+    decoded = from_bytes(
+        content, steps=1, chunk_size=1, threshold=1e9, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
     if decoded is None:
-        raise NoTable("It is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8' or as a workbook.")
+        raise NoTable(
+            "It is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8' or as a workbook."
+        )
     text = str(decoded).encode().strip(b"\0\x1a")
     if not text or text.isspace():
         raise NoTable("The file is empty. Export the data again.")
@@ -82,7 +87,12 @@ def _spaced_cells(line: str) -> list[str]:
     line = re.sub(r"^\s*([#%])\s+", r"\1", line)
     cells: list[str] = []
     for quoted, bare in _SPACED_CELL.findall(line):
-        if cells and re.fullmatch(r"[\[(]\D.*[\])]", bare) and kind_of(cells[-1]) is Kind.TEXT and cells[-1][-1] not in ")]":
+        if (
+            cells
+            and re.fullmatch(r"[\[(]\D.*[\])]", bare)
+            and kind_of(cells[-1]) is Kind.TEXT
+            and cells[-1][-1] not in ")]"
+        ):
             cells[-1] += f" {bare}"
         else:
             cells.append(quoted or bare)
@@ -94,7 +104,9 @@ def _separator(lines: list[str], chosen: str | None) -> str:
     if chosen:
         mark = _SEPARATORS.get(chosen.lower(), chosen.replace("\\t", "\t"))
         if len(mark) > 1 or not mark.isascii() or mark in '"\r\n\0':
-            raise DataError(f"'{chosen}' cannot separate columns. Give {option_names('separator')} one character, 'tab' or 'space'.")
+            raise DataError(
+                f"'{chosen}' cannot separate columns. Give {option_names('separator')} one character, 'tab' or 'space'."
+            )
         return mark
     filled = [line for line in lines if line.strip(" \t\n,;")]
     sample = filled[len(filled) // 3 :]
@@ -111,9 +123,14 @@ def _separator(lines: list[str], chosen: str | None) -> str:
     shares = {mark: share(mark) for mark in _SEPARATORS.values()}
     shares[" "] *= 0.95 if max(shares["\t"], shares[";"], shares["|"]) < 0.1 else 0.3
     shares[","] *= 0.5 if max(shares["\t"], shares[";"]) > 0.1 else 1  # its rival would hardly split numbers by chance
+    shares[" "] *= 0.3 if all(", " in line for line in sample) else 1
     best = max(shares, key=shares.__getitem__)
     # One column of numbers with decimal commas has no comma in its name.
-    lone = best == "," and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in sample) and "," not in "".join(filled[:1])
+    lone = (
+        best == ","
+        and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in sample)
+        and "," not in "".join(filled[:1])
+    )
     return ";" if lone else best if shares[best] > 0 else ","
 
 
@@ -130,7 +147,9 @@ def _columns(body: pa.Buffer, separator: str, header: Header, first_line: int, r
     columns = pyarrow.csv.read_csv(
         pa.BufferReader(body),
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**22 + 2**13 * header.width),
-        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True, check_utf8=False
         ),
@@ -151,7 +170,11 @@ def _with_uneven_rows(
     texts, blocks = iter(uneven.values()), []
     while block := list(islice(texts, 50_000)):
         rows = [next(csv.reader(io.StringIO(text), delimiter=separator), []) for text in block]
-        blocks.append(text_columns([[*row[:width], " ".join(row[width:]).strip()] if len(row) > width else row for row in rows], width + 1))
+        blocks.append(
+            text_columns(
+                [[*row[:width], " ".join(row[width:]).strip()] if len(row) > width else row for row in rows], width + 1
+            )
+        )
     is_uneven = np.zeros(even + len(uneven), bool)
     is_uneven[list(uneven)] = True
     order = np.where(is_uneven, even + is_uneven.cumsum(), (~is_uneven).cumsum()) - 1
@@ -190,7 +213,7 @@ def _without_overflow(
 
 
 def _spaced_columns(body: bytes, width: int, first_line: int, record: Record) -> list[pa.ChunkedArray]:
-    """Columns with runs of spaces between them. In a row with too few cells, only the alignment says which are blank."""
+    """Columns with runs of spaces between them. Only alignment can say which cells of a short row are blank."""
     lines = pc.split_pattern(pa.array([body], pa.large_string()), "\n").flatten().cast(pa.string())
     cells = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
     counts = pc.list_value_length(cells).to_numpy()
@@ -199,7 +222,9 @@ def _spaced_columns(body: bytes, width: int, first_line: int, record: Record) ->
     special = pc.match_substring_regex(lines, r'"| [AaPp][Mm]\b').to_numpy(zero_copy_only=False)
     uneven = np.flatnonzero(special | ((counts != width) & (counts > 1)))
     rows = [_spaced_cells(line) for line in lines.take(uneven).to_pylist()]
-    ends = {tuple(cell.end() for cell in re.finditer(r"\S+", line))[:width] for line in lines.filter(full)[:200].to_pylist()}
+    ends = {
+        tuple(cell.end() for cell in re.finditer(r"\S+", line))[:width] for line in lines.filter(full)[:200].to_pylist()
+    }
     lost = []
     for place, row in enumerate(rows):
         if len(row) < width or any(kind_of(cell) is Kind.NUMBER for cell in row[width:]):

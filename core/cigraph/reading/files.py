@@ -71,10 +71,18 @@ def _parts(files: list[File], settings: ReadSettings, record: Record) -> list[Pa
             record.notes.append(f"{file.name} in {file.archive} holds no table of readings, and was passed over.")
     for file, question in doubtful:
         # A file of one day cannot say whether 01/02 is in January, but its companions can.
-        answers = {decision.outcome for own in parts.values() for part in own for decision in part.record.decisions if decision.option == question.option == "date_order"}
+        answers = {
+            decision.outcome
+            for own in parts.values()
+            for part in own
+            for decision in part.record.decisions
+            if decision.option == question.option == "date_order"
+        }
         if len(answers) != 1:
             raise question
-        parts[file.name] = _read(file, replace(settings, date_order=next(order for order in ORDERS if ORDERS[order] in answers)))  # type: ignore[arg-type]
+        parts[file.name] = _read(
+            file, replace(settings, date_order=next(order for order in ORDERS if ORDERS[order] in answers))
+        )  # type: ignore[arg-type]
     if not parts:
         raise passed_over[0]
     return _without_companions([(file, part) for file in files for part in parts.get(file.name, [])], record)

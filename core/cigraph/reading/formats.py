@@ -43,7 +43,12 @@ def _parquet(content: bytes) -> Table:
             batches.append(batch)
         data = pa.Table.from_batches(batches, file.schema_arrow)
         columns = [
-            Column(name, cells if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type) else cells.cast(pa.string()))
+            Column(
+                name,
+                cells
+                if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type)
+                else cells.cast(pa.string()),
+            )
             for name, cells in zip(unique_names(data.column_names), data.columns, strict=True)
             if not pa.types.is_nested(cells.type) and not pa.types.is_binary(cells.type)
         ]
@@ -65,7 +70,12 @@ def _workbook(file: File, settings: ReadSettings) -> Iterator[tuple[Table, Recor
         if rows and len(rows[0]) == 1:  # a CSV file that was opened with the wrong separator
             yield read_text("\n".join(row[0] for row in rows).encode(), settings, record), record
             continue
-        header = find_header(rows[: min(HEAD_ROWS, 50_000 // len(rows[0]) + 20)] if rows else [], range(1, HEAD_ROWS + 1), settings.header_line, record)
+        header = find_header(
+            rows[: min(HEAD_ROWS, 50_000 // len(rows[0]) + 20)] if rows else [],
+            range(1, HEAD_ROWS + 1),
+            settings.header_line,
+            record,
+        )
         footer = "\n".join(" ".join(row) for row in rows[-30:])
         yield header.table(text_columns(rows[header.start :], header.width), header.start + 1, footer=footer), record
 
@@ -87,9 +97,14 @@ def _sheets(content: bytes, settings: ReadSettings) -> dict[str, list[list[Any]]
             sheets[name] = sheet.to_python(skip_empty_area=False)
     except BaseException as error:
         # A panic in the workbook library is no Exception, and has no class that can be imported.
-        if isinstance(error, DataError | MemoryError) or not (isinstance(error, Exception) or "Panic" in type(error).__name__):
+        if isinstance(error, DataError | MemoryError) or not (
+            isinstance(error, Exception) or "Panic" in type(error).__name__
+        ):
             raise
-        raise NoTable("It is not a workbook that can be opened: it is damaged, locked with a password, or another kind of file. Save it again as .xlsx or CSV.") from None
+        raise NoTable(
+            "It is not a workbook that can be opened: it is damaged, locked with a password, or another kind of "
+            "file. Save it again as .xlsx or CSV."
+        ) from None
     return sheets
 
 
@@ -111,7 +126,10 @@ def _check_dimensions(content: bytes) -> None:
 
 
 def _main_sheet(sheets: dict[str, list[list[Any]]]) -> str:
-    sizes = {name: sum(not isinstance(cell, str) or cell[:1].isdigit() for row in rows for cell in row) for name, rows in sheets.items()}
+    sizes = {
+        name: sum(not isinstance(cell, str) or cell[:1].isdigit() for row in rows for cell in row)
+        for name, rows in sheets.items()
+    }
     if not any(sizes.values()):
         raise NoTable("No sheet of the workbook holds numbers. Check that the data was saved.")
     large = [name for name, size in sizes.items() if 3 * size > max(sizes.values())]

@@ -17,7 +17,8 @@ Rows = Sequence[Sequence[str]]
 HEAD_ROWS = 1000
 _VALUES = (Kind.NUMBER, Kind.TIME)
 _UNIT = re.compile(
-    r"[\[(].*[\])]|\S{0,3}[°%].{0,3}|\S{1,6}/\S{1,6}|pp[mbt]v?|[hk]pa|mbar|deg ?\w{0,5}|(?-i:[mck]m)|[km]wh?|\d+[sdn]|units?|"
+    r"[\[(].*[\])]|\S{0,3}[°%].{0,3}|\S{1,6}/\S{1,6}|pp[mbt]v?|[hk]pa|mbar|deg ?\w{0,5}|(?-i:[mck]m)|[km]wh?|"
+    r"\d+[sdn]|units?|"
     r"avg|smp|double|float\d*|long|string|true|false",
     re.IGNORECASE,
 )
@@ -30,7 +31,9 @@ class Header:
     width: int  # of most rows of data
     remarks: str
 
-    def table(self, columns: Sequence[pa.ChunkedArray], first_line: int, separator: str = "", footer: str = "") -> Table:
+    def table(
+        self, columns: Sequence[pa.ChunkedArray], first_line: int, separator: str = "", footer: str = ""
+    ) -> Table:
         names = [*self.names, *[""] * len(columns)]
         kept = [place for place, cells in enumerate(columns) if names[place] or cells.null_count < len(cells)]
         unique = unique_names(names[place] or f"column {place + 1}" for place in kept)
@@ -46,7 +49,9 @@ class _Body:
         self.kinds = [[kind_of(cell) for cell in row] for row in rows]
         filled = [row for row in self.kinds if any(kind in _VALUES for kind in row)]
         if not filled:
-            raise NoTable("It holds no rows of numbers. Give a table with a row for each time and a column for each channel.")
+            raise NoTable(
+                "It holds no rows of numbers. Give a table with a row for each time and a column for each channel."
+            )
         weights = Counter[int]()
         for row in filled:
             weights[len(row)] += sum(kind in _VALUES for kind in row)
@@ -69,7 +74,11 @@ class _Body:
         if self.times:
             return 2 * self.count(row, self.times, Kind.TIME) >= len(self.times)
         numbers, texts = self.count(row, self.values, *_VALUES), self.count(row, self.values, Kind.TEXT)
-        return numbers > 2 * texts and 2 * len(self.kinds[row]) > self.width and not self.count(row, self.values[:1], Kind.TEXT)
+        return (
+            numbers > 2 * texts
+            and 2 * len(self.kinds[row]) > self.width
+            and not self.count(row, self.values[:1], Kind.TEXT)
+        )
 
     def is_heading(self, row: int) -> bool:
         return not self.is_data(row) and 2 * self.count(row, self.numbers, Kind.TEXT) >= len(self.numbers)
@@ -137,14 +146,20 @@ def _name_row(above: Rows, body: _Body) -> int | None:
     def merit(row: int) -> float:
         cells = above[row]
         named = [cells[place] for place in body.numbers if place < len(cells) and cells[place].strip("-=")]
-        if 2 * len(named) < len(body.numbers) and len(cells) < body.width - 1 or not named:
+        if (2 * len(named) < len(body.numbers) and len(cells) < body.width - 1) or not named:
             return 0
         weight = {name: 0.3 if _UNIT.fullmatch(name) or kind_of(name) in _VALUES else 1 for name in named}
         score = (sum(weight.values()) + sum(weight[name] for name in named)) / len(body.numbers)
-        timed = any(TIME_NAME.search(words(cells[place])) for place in body.times or body.values[:2] if place < len(cells))
+        timed = any(
+            TIME_NAME.search(words(cells[place])) for place in body.times or body.values[:2] if place < len(cells)
+        )
         fits = body.width - 1 <= len(cells) and not any(cells[body.width + 1 :]) and not cells[0].endswith(":")
-        return score * (1.5 if timed else 1) * (1 if fits else 0.3) * 0.98 ** (len(used) - used.index(row)) * (
-            0.8 if row + 1 < len(above) and not any(above[row + 1]) and row != used[-1] else 1
+        return (
+            score
+            * (1.5 if timed else 1)
+            * (1 if fits else 0.3)
+            * 0.98 ** (len(used) - used.index(row))
+            * (0.8 if row + 1 < len(above) and not any(above[row + 1]) and row != used[-1] else 1)
         )
 
     best = max(used, key=merit, default=None)
@@ -171,6 +186,8 @@ def _completed(above: Rows, chosen: int, body: _Body) -> list[str]:
     while others and clashes(best := min(map(qualified, others), key=clashes)) < clashes(names):
         names = best
     for row in above[chosen + 1 :]:
-        if names and len(row) > 1 and row[0].strip("#") and not any(row[1:]):  # pandas names its index on a row of its own
+        if (
+            names and len(row) > 1 and row[0].strip("#") and not any(row[1:])
+        ):  # pandas names its index on a row of its own
             names[0] = row[0]
     return names

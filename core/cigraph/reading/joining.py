@@ -69,23 +69,32 @@ def combine(parts: list[Part], settings: ReadSettings, record: Record) -> tuple[
 def _number_rows(parts: list[Part], untimed: list[str], settings: ReadSettings) -> None:
     """Without times, only the row numbers can line files up."""
     if len(untimed) < len(parts):
-        raise DataError(f"{short_list(untimed)} has no time column, so it cannot be joined to the other files. Add one, or leave the file out.")
+        raise DataError(
+            f"{short_list(untimed)} has no time column, so it cannot be joined to the other files. Add one, or leave "
+            "the file out."
+        )
     alike = len({frozenset(part.frame.columns) for part in parts}) == 1
     if alike and settings.combine_files == "auto":
         choices = {"one after another": "append", "side by side": "join"}
-        raise Ambiguous("The files have the same columns and no time. How do they fit together?", "combine_files", choices)
+        raise Ambiguous(
+            "The files have the same columns and no time. How do they fit together?", "combine_files", choices
+        )
     if settings.combine_files == "append":
         for before, part in pairwise(parts):
             part.frame.index += before.frame.index[-1] + 1
     elif len({len(part.frame) for part in parts}) > 1:
-        raise DataError("The files have no time column and differ in length, so their rows cannot be matched. Add the time to each.")
+        raise DataError(
+            "The files have no time column and differ in length, so their rows cannot be matched. Add the time to each."
+        )
 
 
 def _series(pieces: list[_Piece], mode: str) -> dict[str, list[_Piece]]:
     """Sort channels of one name into series, by the coarsest label under which each series continues itself."""
     sites = [piece.site for piece in pieces] if all(piece.site for piece in pieces) else [""] * len(pieces)
     files = [piece.file for piece in pieces]
-    undated = [re.sub(r"[-_ .]*((19|20)\d\d([-_.]?\d\d){0,2}|(?<!\d)\d\d?$)", "", file).strip("-_ ./") for file in files]
+    undated = [
+        re.sub(r"[-_ .]*((19|20)\d\d([-_.]?\d\d){0,2}|(?<!\d)\d\d?$)", "", file).strip("-_ ./") for file in files
+    ]
     for labels in {"auto": [sites, undated], "append": [sites], "join": []}[mode]:
         groups = defaultdict(list)
         for label, piece in zip(labels, pieces, strict=True):
@@ -100,7 +109,9 @@ def _series(pieces: list[_Piece], mode: str) -> dict[str, list[_Piece]]:
 
 def _continue_each_other(pieces: list[_Piece]) -> bool:
     """True if the pieces barely overlap, or agree where they do, as repeated downloads would."""
-    for first, second in pairwise(sorted((piece.values.dropna() for piece in pieces), key=lambda values: values.index[0])):
+    for first, second in pairwise(
+        sorted((piece.values.dropna() for piece in pieces), key=lambda values: values.index[0])
+    ):
         if overlap(first.index, second.index) > 0.1:
             own, other = first.align(second, join="inner")
             if not len(own) or np.isclose(own, other).mean() < 0.98:
@@ -112,4 +123,6 @@ def _short_names(names: list[str]) -> list[str]:
     """File names without the words that they all share."""
     split = [re.findall(r"[^\W_]+(?:\.\d+)?", name) for name in names]
     shared = set.intersection(*map(set, split))
-    return [" ".join(word for word in parts if word not in shared) or name for parts, name in zip(split, names, strict=True)]
+    return [
+        " ".join(word for word in parts if word not in shared) or name for parts, name in zip(split, names, strict=True)
+    ]

@@ -14,7 +14,10 @@ _NINES = {float(f"{'9' * whole}.{'9' * decimals}") for whole in range(1, 10) for
 _OTHER_CODES = (-200, -127, -888, -8888, -7777, -6999, -7999, -32767, -32768, 6999, 7999, 32767, 65535)
 _CODES = np.array(sorted({*_OTHER_CODES, *(-code for code in _NINES), *(code for code in _NINES if code >= 99)}))
 _FILL_VALUE = 1e20  # model output marks gaps with 1e20 to 1e38
-_INVALID = re.compile(r"\b(inv(al(id\w*)?|ld)?|not valid|bad|err(or)?|fault\w*|fail\w*|reject\w*|missing|void|calibration|maintenance|ungültig)\b")
+_INVALID = re.compile(
+    r"\b(inv(al(id\w*)?|ld)?|not valid|bad|err(or)?|fault\w*|fail\w*|reject\w*|missing|void|calibration|maintenance|"
+    r"ungültig)\b"
+)
 _STILL_VALID = re.compile(r"\b(no|not|without) (err|fault|fail|missing|bad|invalid)|still valid")
 
 
@@ -35,14 +38,20 @@ def drop_codes(columns: dict[str, Floats], settings: ReadSettings, record: Recor
             count += int(coded.sum())
     listed = short_list(f"{code:.10g}" for code in sorted({code for codes in found.values() for code in codes}))
     where = short_list(name for name, codes in found.items() if codes)
-    record.decide("missing_codes", listed or "none", f"{listed} marks a missing reading in {where} ({count:,} in all)." if count else "")
+    record.decide(
+        "missing_codes",
+        listed or "none",
+        f"{listed} marks a missing reading in {where} ({count:,} in all)." if count else "",
+    )
 
 
 def _given_codes(texts: tuple[str, ...]) -> list[float]:
     try:
         return [float(text.replace(",", ".")) for text in texts if text != NONE]
     except ValueError:
-        raise DataError(f"Give {option_names('missing_codes')} numbers or 'none'. Words count as missing anyway.") from None
+        raise DataError(
+            f"Give {option_names('missing_codes')} numbers or 'none'. Words count as missing anyway."
+        ) from None
 
 
 def _codes_in(values: Floats, known: set[float]) -> list[float]:
@@ -58,13 +67,17 @@ def _codes_in(values: Floats, known: set[float]) -> list[float]:
     rest = ordered[~np.isin(ordered, codes)]
     if not len(rest):
         return codes.tolist()
-    return [float(code) for code, count in zip(codes, counts, strict=True) if _stands_apart(code, count, rest, code in known)]
+    return [
+        float(code)
+        for code, count in zip(codes, counts, strict=True)
+        if _stands_apart(code, count, rest, code in known)
+    ]
 
 
 def _stands_apart(code: float, count: int, rest: Floats, known: bool) -> bool:
     low, high = rest[0], rest[-1]
     gap = max(low - code, code - high)
-    if code <= -99 and gap > -0.8 * code or code < 0 <= low:
+    if (code <= -99 and gap > -0.8 * code) or code < 0 <= low:
         return True
     if abs(code) < 99:
         return bool(gap > high - low)
@@ -80,7 +93,9 @@ def apply_flags(table: Table, flags: list[Column], channels: list[Column], recor
     """Blank the readings whose flag plainly says that they are invalid."""
     legend = {
         code.lower()
-        for code, meaning in re.findall(r"(?:^|\s)(-?\w{1,3}) ?(?:[=:,]| -) ?([A-Za-z](?:(?!\s\w{1,3} ?=)[^\n;,])*)", table.remarks)
+        for code, meaning in re.findall(
+            r"(?:^|\s)(-?\w{1,3}) ?(?:[=:,]| -) ?([A-Za-z](?:(?!\s\w{1,3} ?=)[^\n;,])*)", table.remarks
+        )
         if _says_invalid(meaning.lower())
     }
     outcomes = []
@@ -94,7 +109,11 @@ def apply_flags(table: Table, flags: list[Column], channels: list[Column], recor
             outcomes.append(f"{count:,} readings with {flag.name} = {short_list(codes)}")
     if flags:
         listed = short_list(outcomes)
-        record.decide("quality_flags", listed or "no reading is flagged invalid", listed and f"Flagged as invalid, and taken as missing: {listed}.")
+        record.decide(
+            "quality_flags",
+            listed or "no reading is flagged invalid",
+            listed and f"Flagged as invalid, and taken as missing: {listed}.",
+        )
 
 
 def _says_invalid(text: str) -> bool:
@@ -126,6 +145,10 @@ def _owners(flag: Column, flags: list[Column], channels: list[Column], columns: 
     before = [channel for channel in channels if columns.index(channel) < place]
     if len(flags) == 1 and len(before) in (0, len(channels)):
         return channels
-    if channels and columns.index(flags[0]) < columns.index(channels[0]) and columns.index(flags[-1]) < columns.index(channels[-1]):
+    if (
+        channels
+        and columns.index(flags[0]) < columns.index(channels[0])
+        and columns.index(flags[-1]) < columns.index(channels[-1])
+    ):
         return channels[len(before) :][:1]  # this file puts each flag first
     return before[-1:]

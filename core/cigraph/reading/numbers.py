@@ -1,5 +1,6 @@
 """From cells to numbers, whichever marks they use for decimals and thousands."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -46,7 +47,10 @@ class _Spelt:
             self.readings[mark] = floats(pc.utf8_ltrim(pc.replace_substring(plain, ",", "."), "+"))
         self.either = matches(digits, _EITHER)
         point, comma = (~np.isnan(reading) for reading in self.readings.values())
-        self.votes = {"point": int((point & ~comma).sum()), "comma": int((comma & ~point).sum())}
+        votes = {"point": (point & ~comma).sum(), "comma": (comma & ~point).sum()}
+        # The mark that the column itself shows. A stray cell, such as a total, does not outweigh all the others.
+        shown = max(votes.values()) > 0.03 * self.either.sum()
+        self.mark = max(votes, key=votes.__getitem__) if shown else self._mark_by_size()
 
     def _undressed(self, texts: pa.Array) -> tuple[pa.Array, Floats, Flags]:
         """The digits without signs of currency and units, the factor that these stand for, and which are limits."""
@@ -62,14 +66,16 @@ class _Spelt:
             if set(units) <= {"", *_MULTIPLES} and len(set(units)) > 1:
                 scale = np.array([_MULTIPLES.get(letter, 1) for letter in units])
             else:  # a unit counts if the column has it throughout; a stray letter may mean anything
-                scale = np.where((units == "") | (same & (2 * rows[dressed][same].sum() > rows[~self.missing].sum())), 1, np.nan)
+                scale = np.where(
+                    (units == "") | (same & (2 * rows[dressed][same].sum() > rows[~self.missing].sum())), 1, np.nan
+                )
             factor[dressed] = np.where(matches(before, r"\(") | matches(sign, "-"), -scale, scale)
             limits[dressed] = matches(before, "[<>≤≥]")
             digits = pc.replace_substring(pc.replace_substring_regex(digits, "[ '’]", ""), "d", "e")
             texts = pc.replace_with_mask(texts, pa.array(dressed), digits)
         return texts, factor, limits
 
-    def mark_by_size(self) -> str | None:
+    def _mark_by_size(self) -> str | None:
         """In 850, 990, 1.030 the mark must group thousands: as decimals, the series would leap a thousandfold."""
         point, comma = self.readings.values()
         bare = point[(point == comma) & (point > 0) & (point != 999)]
@@ -92,28 +98,47 @@ class _Spelt:
 
 def read_numbers(table: Table, settings: ReadSettings, record: Record) -> None:
     """Fill in the values of every column that is mostly numbers."""
-    spelt, votes = [], {"point": 0, "comma": 0}
+    spelt, undecided, votes = [], [], {"point": 0, "comma": 0}
     for column in table.columns:
         if column.kind is Kind.TIME or (column.kind is Kind.TEXT and not _worth_a_try(column, settings)):
             continue
         plain = _plain_numbers(column)
-        sample = pa.array(column.sample, pa.string())
-        pointed = bool((matches(sample, r"\.") & ~matches(sample, _EITHER)).any())
-        typed = not pa.types.is_string(column.cells.type)
-        if plain is not None and (typed or (pointed and settings.decimal != "comma") or not pc.any(pc.match_substring(column.cells, ".")).as_py()):
+        dots = "mixed" if plain is None else _dots(column)
+        if plain is None or dots == "mixed" or (dots == "decimal" and settings.decimal == "comma"):
+            spelt.append(_Spelt(column))
+            if spelt[-1].mark:
+                votes[spelt[-1].mark] += 1
+        else:
             column.values = plain
-            votes["point"] += pointed
-            continue
-        spelt.append(_Spelt(column))
-        if any(spelt[-1].votes.values()):
-            votes[max(votes, key=spelt[-1].votes.__getitem__)] += 1
+            votes["point"] += dots == "decimal"
+            undecided += [column] * (dots == "either")
+    if undecided and not any(votes.values()) and table.separator == ";":
+        spelt.append(_Spelt(undecided.pop(0)))
     mark = _decimal_mark(spelt, votes, table.separator) if settings.decimal == "auto" else settings.decimal
-    record.decide("decimal", mark, "Numbers have a decimal comma: 1,5 is one and a half, and 1.500 is fifteen hundred." if mark == "comma" else "")
+    if mark == "comma":
+        spelt += map(_Spelt, undecided)
+    record.decide(
+        "decimal",
+        mark,
+        "Numbers have a decimal comma: 1,5 is one and a half, and 1.500 is fifteen hundred." if mark == "comma" else "",
+    )
     for cells in spelt:
-        own = max(cells.votes, key=cells.votes.__getitem__) if any(cells.votes.values()) and settings.decimal == "auto" else mark
+        own = cells.mark if cells.mark and settings.decimal == "auto" else mark
         _fill(cells, own, _worth_a_try(cells.column, settings))
     if limited := [cells.column.name for cells in spelt if cells.limits.any() and cells.column.numeric]:
         record.notes.append(f"In {short_list(limited)}, readings such as '<5' were taken at their limit.")
+
+
+def _dots(column: Column) -> str:
+    """What the dots are in a column of plain numbers, as far as that can be seen without reading each cell."""
+    if not pa.types.is_string(column.cells.type):
+        return "none"
+    dotted = [cell for cell in column.sample if "." in cell]
+    sure = sum(not re.match(_EITHER, cell) for cell in dotted)
+    if sure > 1 or sure == len(dotted) > 0:
+        return "decimal"
+    has_dot = pc.match_substring(column.cells, ".")
+    return "none" if not pc.any(has_dot).as_py() else "either" if pc.all(has_dot).as_py() else "mixed"
 
 
 def _worth_a_try(column: Column, settings: ReadSettings) -> bool:
@@ -139,8 +164,6 @@ def _decimal_mark(spelt: list[_Spelt], votes: dict[str, int], separator: str) ->
     doubtful = [cells for cells in spelt if cells.either.any()]
     if not doubtful:
         return "point"
-    if by_size := next(filter(None, (cells.mark_by_size() for cells in doubtful)), None):
-        return by_size
     first = doubtful[0]
     if (first.doubtful_mark() == ",") == (separator == ";"):  # the mark that usually goes with this separator
         return "comma" if separator == ";" else "point"

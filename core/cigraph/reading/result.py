@@ -33,7 +33,7 @@ def option_names(option: str) -> str:
 
 
 class Ambiguous(DataError):
-    """The file cannot settle a question. `choices` maps each answer, in words, to the value of `option` that gives it."""
+    """The file cannot settle a question. `choices` maps each answer, in words, to its value of `option`."""
 
     def __init__(self, question: str, option: str, choices: Mapping[str, Any]) -> None:
         super().__init__(question, option, dict(choices))

@@ -8,14 +8,25 @@ from cigraph.reading.spelling import Kind
 from cigraph.reading.table import Column
 
 FLAG, IDENTIFIER, TEXT, EMPTY = "a quality flag or code", "an identifier", "text", "no readings"
-SITE_NAME = re.compile(r"\b(sites?|stations?|stn|location|loc|city|country|region|device|node|host|logger|sampling ?point)\b")
-_FLAG_NAME = re.compile(r"\b(\w*flags?|status|qc\w*|qa|qn|qf|quality|qualifiers?|valid|validity|invalid|verification|prelim|attributes)\b|\bcd$")
+SITE_NAME = re.compile(
+    r"\b(sites?|stations?|stn|location|loc|city|country|region|device|node|host|logger|sampling ?point)\b"
+)
+_FLAG_NAME = re.compile(
+    r"\b(\w*flags?|status|qc\w*|qa|qn|qf|quality|qualifiers?|valid|validity|invalid|verification|prelim|"
+    r"attributes)\b|\bcd$"
+)
 _IDENTIFIER_NAME = re.compile(
-    r"(.* )?(id|code|aqs|fips|wban|usaf|uuid)|(site|station|state|county|serial|sensor|device|record|row|scan|sample) ?(no|nr|num|number|id|index)|"
+    r"(.* )?(id|code|aqs|fips|wban|usaf|uuid)|(site|station|state|county|serial|sensor|device|record|row|scan|"
+    r"sample) ?(no|nr|num|number|id|index)|"
     r"site|station|stn|location|sensor|device|poc|method|serial|record|recnum|row|table|version"
 )
-_CALENDAR_NAME = re.compile(r"year|month|day|hour|minute|week|weekday|day of (week|year)|doy|dow|quarter|season|(utc|gmt) offset")
-_LATITUDE, _LONGITUDE = re.compile(r"(\w+ )?lat(itude)?( deg\w*| n)?"), re.compile(r"(\w+ )?(lon|lng|long|longitude)( deg\w*| e)?")
+_CALENDAR_NAME = re.compile(
+    r"year|month|day|hour|minute|week|weekday|day of (week|year)|doy|dow|quarter|season|(utc|gmt) offset"
+)
+_LATITUDE, _LONGITUDE = (
+    re.compile(r"(\w+ )?lat(itude)?( deg\w*| n)?"),
+    re.compile(r"(\w+ )?(lon|lng|long|longitude)( deg\w*| e)?"),
+)
 
 
 def why_not_a_channel(column: Column, columns: list[Column], timed: bool) -> str:
@@ -56,7 +67,9 @@ def _counts_rows(column: Column) -> bool:
     steps = np.diff(column.values[~np.isnan(column.values)])
     if len(steps) < 3:
         return False
-    unnamed = re.fullmatch(r"column 1|index|idx|index level 0|", column.words)  # pandas' index, perhaps filtered or sorted
+    unnamed = re.fullmatch(
+        r"column 1|index|idx|index level 0|", column.words
+    )  # pandas' index, perhaps filtered or sorted
     return max(np.mean(steps == 1), np.mean(steps == -1)) > 0.9 or bool(unnamed and (steps > 0).all())
 
 

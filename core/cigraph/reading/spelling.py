@@ -5,11 +5,12 @@ import unicodedata
 from enum import Enum
 from functools import lru_cache
 
-MISSING_WORDS = frozenset(
-    "|-|--|---|----|–|—|.|..|...|?|*|**|***|****|/|//|///|:|x|m|mm|t|na|n/a|n.a.|n.a|nan|-nan|nat|null|none|nil|nd|n.d.|"
-    "n/e|<na>|\\n|no data|nodata|no_data|missing|unknown|unavailable|undefined|invalid|invld|error|err|inf|-inf|+inf|"
-    "infinity|-infinity|#n/a|#value!|#div/0!|#ref!|#num!|#name?|#null!|#nv".split("|")
+_MISSING = (
+    "|-|--|---|----|–|—|.|..|...|?|*|**|***|****|/|//|///|:|x|m|mm|t|na|n/a|n.a.|n.a|nan|-nan|nat|null|none|nil|nd|"
+    "n.d.|n/e|<na>|\\n|no data|nodata|no_data|missing|unknown|unavailable|undefined|invalid|invld|error|err|inf|-inf|"
+    "+inf|infinity|-infinity|#n/a|#value!|#div/0!|#ref!|#num!|#name?|#null!|#nv"
 )
+MISSING_WORDS = frozenset(_MISSING.split("|"))
 
 _MONTH_PREFIXES = (
     "jan|ene|gen|jän", "feb|fév|fev", "mar|mär|mrz|mrt|maa", "apr|avr|abr", "may|mai|mei|mag", "jun|juin|giu",
@@ -27,7 +28,8 @@ OFFSET = r"(?:utc|gmt)? ?[+-]\d\d?(?::?\d\d)?"
 
 _ZONE = rf"(?: ?\(?(?P<zone>{OFFSET}|[a-z]{{1,4}})\)?)?"
 _CLOCK = (
-    r"(?P<hour>\d\d?)(?:[:.h-]?(?P<minute>\d\d)(?:[:.-]?(?P<second>\d\d(?:[.,:]\d+)?))?)?h?(?: ?(?P<half>[ap])\.? ?m\.?)?"
+    r"(?P<hour>\d\d?)(?:[:.h-]?(?P<minute>\d\d)(?:[:.-]?(?P<second>\d\d(?:[.,:]\d+)?))?)?h?"
+    r"(?: ?(?P<half>[ap])\.? ?m\.?)?"
 )
 _UNTIL = r"(?: (?:-|–|to|bis) \d.*)?"  # an interval counts from its start
 _THEN_CLOCK = rf"(?:(?:t|[ ,_:]+|,? at | - |-){_CLOCK})?{_ZONE}(?: ?[\[(].*[\])])?{_UNTIL}"

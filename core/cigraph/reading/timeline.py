@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from cigraph.errors import DataError, unknown_name
 from cigraph.numerics import Floats
@@ -34,8 +35,17 @@ _COUNTS = (
     (7e5, 7.6e5, 86400, -719529, "MATLAB days"),
     (2.4e6, 2.5e6, 86400, -2440587.5, "Julian days"),
 )
-_UNITS = {"ms|msec|millis|milliseconds": 1e-3, "s|secs?|seconds?": 1, "min|mins|minutes?": 60, "h|hrs?|hours?": 3600, "d|days?": 86400}
-_ELAPSED = re.compile(rf"((elapsed|relative|rel|run|test) )?(time|t|zeit|timestamp|elapsed|x value)( in)?( ({'|'.join(_UNITS)}))?|seconds?|secs|millis|minutes?|hours?|days?")
+_UNITS = {
+    "ms|msec|millis|milliseconds": 1e-3,
+    "s|secs?|seconds?": 1,
+    "min|mins|minutes?": 60,
+    "h|hrs?|hours?": 3600,
+    "d|days?": 86400,
+}
+_ELAPSED = re.compile(
+    rf"((elapsed|relative|rel|run|test) )?(time|t|zeit|timestamp|elapsed|x value)( in)?( ({'|'.join(_UNITS)}))?|"
+    r"seconds?|secs|millis|minutes?|hours?|days?"
+)
 _STAMP_NAME = re.compile(r"(date ?time|time ?stamp|time|date|datum|zeit|fecha|month|year|period)( (utc|gmt|local))?")
 UTC_NAME = re.compile(r"\b(utc|gmt)\b(?! \d)")
 
@@ -49,6 +59,8 @@ def find_time(table: Table, settings: ReadSettings) -> tuple[Stamps | None, list
     if settings.time_columns and not chosen:
         raise unknown_name("column", settings.time_columns[0], by_name)
     columns = chosen or table.columns
+    for column in columns:
+        _restore_digits(column)
     if settings.time_format:
         likely = [column for column in columns if column.kind is Kind.TIME or TIME_NAME.search(column.words)]
         found = [read_formatted(chosen or likely[:1] or columns[:1], settings.time_format)]
@@ -66,11 +78,29 @@ def find_time(table: Table, settings: ReadSettings) -> tuple[Stamps | None, list
     return best, [stamps for stamps in found if stamps is not best]
 
 
+def _restore_digits(column: Column) -> None:
+    """A spreadsheet takes the date 2021081400 for a number, and may save it as 2,021,081,400 or 2.0210814E+09."""
+    if column.numeric and 1e7 < column.values[0] < 1e14 and column.whole and not "".join(column.sample).isdecimal():
+        digits = pa.array(column.values, from_pandas=True).cast(pa.int64(), safe=False)
+        column.cells = pa.chunked_array([digits.cast(pa.string())])
+        del column.sample
+
+
 def _calendar_times(columns: list[Column], order: str, chosen: bool, named: bool) -> Iterator[Stamps]:
     clocks = [column for column in columns if _is_clock(column)]
-    dates = [column for column in columns if column not in clocks and (column.kind is Kind.TIME or _is_compact_date(column, chosen or column is columns[0]))]
+    dates = [
+        column
+        for column in columns
+        if column not in clocks
+        and (column.kind is Kind.TIME or _is_compact_date(column, chosen or column is columns[0]))
+    ]
     # 10.03.04 could be either: it is the date if nothing else is.
-    if not dates and clocks and all(cell.count(".") == 2 for cell in clocks[0].sample[:3]) and not re.fullmatch(_PARTS["hour"][0], clocks[0].words):
+    if (
+        not dates
+        and clocks
+        and all(cell.count(".") == 2 for cell in clocks[0].sample[:3])
+        and not re.fullmatch(_PARTS["hour"][0], clocks[0].words)
+    ):
         dates.append(clocks.pop(0))
     parts = _parts(columns, {}, named)
     found, questions = 0, []
@@ -87,7 +117,12 @@ def _calendar_times(columns: list[Column], order: str, chosen: bool, named: bool
     for column in columns:
         if column.numeric and column not in dates and column not in parts.values():
             counted = _counted(column, order, chosen or bool(TIME_NAME.search(column.words)), column is columns[0])
-            if counted and not dates and (clock := _time_of_day(column, columns, clocks)) and (counted.times == counted.times.astype("M8[D]"))[~np.isnat(counted.times)].all():
+            if (
+                counted
+                and not dates
+                and (clock := _time_of_day(column, columns, clocks))
+                and (counted.times == counted.times.astype("M8[D]"))[~np.isnat(counted.times)].all()
+            ):
                 counted.times = after(counted.times, clock[0])
                 counted.columns += clock[2]
             if counted:
@@ -95,7 +130,11 @@ def _calendar_times(columns: list[Column], order: str, chosen: bool, named: bool
 
 
 def _is_clock(column: Column) -> bool:
-    clocks = [cell for cell in column.sample if LOOKS_LIKE_CLOCK.fullmatch(cell) and not re.search(r"\d[-/.]\d+[-/.]\d{4}|/", cell)]
+    clocks = [
+        cell
+        for cell in column.sample
+        if LOOKS_LIKE_CLOCK.fullmatch(cell) and not re.search(r"\d[-/.]\d+[-/.]\d{4}|/", cell)
+    ]
     if column.kind is not Kind.TIME or 2 * len(clocks) <= len(column.sample):
         return False
     return not all("." in cell and ":" not in cell for cell in clocks) or not re.search(r"\bdat", column.words)
@@ -104,12 +143,23 @@ def _is_clock(column: Column) -> bool:
 def _is_compact_date(column: Column, expected: bool) -> bool:
     """2021081400 is a date if nearly every cell is one."""
     cells = [cell for cell in column.sample if cell[:1].isdigit()]
-    fitting = [cell for cell in cells if re.fullmatch(r"(1[89]|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(([01]\d|2[0-4])([0-5]\d){0,2})?(\.0+)?", cell)]
-    return len(fitting) > 0.9 * len(cells) and (expected or len(set(fitting)) > 3 or bool(TIME_NAME.search(column.words)))
+    fitting = [
+        cell
+        for cell in cells
+        if re.fullmatch(
+            r"(1[89]|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(([01]\d|2[0-4])([0-5]\d){0,2})?(\.0+)?", cell
+        )
+    ]
+    return len(fitting) > 0.9 * len(cells) and (
+        expected or len(set(fitting)) > 3 or bool(TIME_NAME.search(column.words))
+    )
 
 
 def _dated(column: Column, columns: list[Column], clocks: list[Column], order: str) -> Stamps:
-    timed = any(re.search(r"\d:\d\d|\d{10}", cell) and not re.search(r"[ t](00?:00|12:00(:00)? am)", cell) for cell in column.sample)
+    timed = any(
+        re.search(r"\d:\d\d|\d{10}", cell) and not re.search(r"[ t](00?:00|12:00(:00)? am)", cell)
+        for cell in column.sample
+    )
     clock = None if timed else _time_of_day(column, columns, clocks)
     if clock is None:
         return read_dates(column, order)
@@ -125,19 +175,33 @@ def _ends_at_24(seconds: Floats) -> bool:
     return bool((seconds == 86400).any() and not (seconds == 0).any())
 
 
-def _time_of_day(date: Column, columns: list[Column], clocks: list[Column]) -> tuple[Floats, Floats | None, list[Column]] | None:
+def _time_of_day(
+    date: Column, columns: list[Column], clocks: list[Column]
+) -> tuple[Floats, Floats | None, list[Column]] | None:
     """The time of day that goes with a date: seconds, offsets and the columns that hold it."""
     place = columns.index(date)
     # Sunrise and the time of the day's maximum are readings, not stamps.
-    stamped = [clock for clock in clocks if not re.search(r"sun|max|min\b|gust|peak|offset|duration|length", clock.words)]
+    stamped = [
+        clock for clock in clocks if not re.search(r"sun|max|min\b|gust|peak|offset|duration|length", clock.words)
+    ]
     near = [clock for clock in stamped if abs(columns.index(clock) - place) == 1 or TIME_NAME.search(clock.words)]
     parts = _parts(columns, {"day": date}, named=True)
     if near:
-        clock = min(near, key=lambda clock: (-len(set(clock.words.split()) & set(date.words.split())), abs(columns.index(clock) - place - 0.5)))
+        clock = min(
+            near,
+            key=lambda clock: (
+                -len(set(clock.words.split()) & set(date.words.split())),
+                abs(columns.index(clock) - place - 0.5),
+            ),
+        )
         seconds, offsets = read_clock(clock)
         for half in columns[columns.index(clock) + 1 :][:1]:
             if {"am", "pm"} >= set(half.sample) and half.sample:
-                return seconds % 43200 + 43200 * np.asarray(half.labels().map(str.lower) == "pm"), offsets, [clock, half]
+                return (
+                    seconds % 43200 + 43200 * np.asarray(half.labels().map(str.lower) == "pm"),
+                    offsets,
+                    [clock, half],
+                )
         return seconds, offsets, [clock]
     if "hour" in parts:
         return _seconds(parts), None, [parts[name] for name in ("hour", "minute", "second") if name in parts]
@@ -148,34 +212,63 @@ def _parts(columns: list[Column], known: dict[str, Column], named: bool) -> dict
     """The columns for year, month and so on: by name or, where there are no names, by their order and range."""
     parts = dict(known)
     for part, (names, least, most, follows) in _PARTS.items():
-        superseded = part in ("quarter", "yearday", "week") and ("month" in parts or "yearday" in parts) and not (part == "yearday" and "day" not in parts)
-        if superseded or (known and part not in ("hour", "minute", "second")) or (follows and not parts.keys() & follows):
+        superseded = (
+            part in ("quarter", "yearday", "week")
+            and ("month" in parts or "yearday" in parts)
+            and not (part == "yearday" and "day" not in parts)
+        )
+        if (
+            superseded
+            or (known and part not in ("hour", "minute", "second"))
+            or (follows and not parts.keys() & follows)
+        ):
             continue
         if named:
-            candidates = [column for column in columns if re.fullmatch(f"{_QUALIFIER}({names}) ?{_QUALIFIER}", column.words)]
+            candidates = [
+                column for column in columns if re.fullmatch(f"{_QUALIFIER}({names}) ?{_QUALIFIER}", column.words)
+            ]
         elif part in ("year", "month", "day", "hour", "minute") and (not parts or _repeats(parts)):
-            candidates, least, most = columns[len(parts) :][:1], 1800 if part == "year" else least, {"hour": 24, "year": 2100}.get(part, most)
+            candidates, least, most = (
+                columns[len(parts) :][:1],
+                1800 if part == "year" else least,
+                {"hour": 24, "year": 2100}.get(part, most),
+            )
         else:
             continue
         for column in candidates:
             values = _part_values(column, part)
             values = values[~np.isnan(values)]
             whole = (named and part in ("hour", "second")) or not (values % 1).any()
-            if column not in parts.values() and len(values) and whole and np.mean((values >= least) & (values <= most)) > 0.9:
+            if (
+                column not in parts.values()
+                and len(values)
+                and whole
+                and np.mean((values >= least) & (values <= most)) > 0.9
+            ):
                 parts[part] = column
                 break
     return parts
 
 
 def _repeats(parts: dict[str, Column]) -> bool:
-    return bool(pd.DataFrame({name: column.values for name, column in parts.items()}).dropna().duplicated().mean() > 0.3)
+    return bool(
+        pd.DataFrame({name: column.values for name, column in parts.items()}).dropna().duplicated().mean() > 0.3
+    )
 
 
 def _part_values(column: Column, part: str) -> Floats:
     if column.numeric or part not in ("month", "quarter"):
         return column.values
     places, texts = column.distinct()
-    return np.array([month_number(text.lower().removeprefix("q").removeprefix("m")) if re.match(r"[qm]\d", text.lower()) else month_number(text.lower()) for text in texts.to_pylist()], float)[places]
+    return np.array(
+        [
+            month_number(text.lower().removeprefix("q").removeprefix("m"))
+            if re.match(r"[qm]\d", text.lower())
+            else month_number(text.lower())
+            for text in texts.to_pylist()
+        ],
+        float,
+    )[places]
 
 
 def _seconds(parts: dict[str, Column]) -> Floats:
@@ -191,11 +284,15 @@ def _seconds(parts: dict[str, Column]) -> Floats:
         return np.round(hour * 86400)
     if max(hundredths) < 60 and not hundredths <= {0, 25, 50}:
         return hour // 1 * 3600 + np.round(hour % 1 * 100) * 60
-    return np.round(hour * 3600) + sum(parts[name].values * size for name, size in (("minute", 60), ("second", 1)) if name in parts)
+    return np.round(hour * 3600) + sum(
+        parts[name].values * size for name, size in (("minute", 60), ("second", 1)) if name in parts
+    )
 
 
 def _from_parts(parts: dict[str, Column], clocks: list[Column]) -> Stamps:
-    fields = {name: _part_values(column, name) for name, column in parts.items() if name not in ("hour", "minute", "second")}
+    fields = {
+        name: _part_values(column, name) for name, column in parts.items() if name not in ("hour", "minute", "second")
+    }
     seconds = np.where(np.isnan(list(fields.values())).any(axis=0), np.nan, 0)
     used = list(parts.values())
     if "hour" in parts:
@@ -211,12 +308,23 @@ def _counted(column: Column, order: str, named: bool, first: bool) -> Stamps | N
     if not (named or first) or np.isnan(column.values).all():
         return None
     values = column.values
-    low, high = np.nanquantile(values[:: len(values) // 5000 + 1], [0.02, 0.98]) if len(values) < 5000 else np.nanquantile(values, [0.02, 0.98])
+    low, high = (
+        np.nanquantile(values[:: len(values) // 5000 + 1], [0.02, 0.98])
+        if len(values) < 5000
+        else np.nanquantile(values, [0.02, 0.98])
+    )
     steps = np.diff(values[~np.isnan(values)])
-    steady = len(steps) > 0 and steps[0] != 0 and np.mean(np.isclose(steps, np.median(steps), rtol=0.1)) > 0.9 and np.median(steps) != 0
+    steady = (
+        len(steps) > 0
+        and steps[0] != 0
+        and np.mean(np.isclose(steps, np.median(steps), rtol=0.1)) > 0.9
+        and np.median(steps) != 0
+    )
     # "Residence time" is a measurement: a time runs one way, unless the name leaves no doubt.
     one_way = max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.9 and low < high if len(steps) else False
-    if not ((named and (one_way or _STAMP_NAME.fullmatch(column.words) or first)) or steady) or (low < 1e8 and re.search(rf"\b({'|'.join(list(_UNITS)[:4])}|elapsed)$", column.words)):
+    if not ((named and (one_way or _STAMP_NAME.fullmatch(column.words) or first)) or steady) or (
+        low < 1e8 and re.search(rf"\b({'|'.join(list(_UNITS)[:4])}|elapsed)$", column.words)
+    ):
         return None
     digits = [cell for cell in column.sample if cell[:1].isdigit()]
     for pattern in DATES_LIKE_NUMBERS:
@@ -227,7 +335,15 @@ def _counted(column: Column, order: str, named: bool, first: bool) -> Stamps | N
         length = (assemble({"year": values // 1 + 1}) - start) / np.timedelta64(1, "s")
         return Stamps(after(start, np.round(values % 1 * length)), [column], note="years with decimals")
     for least, most, unit, start, name in _COUNTS:
-        if least <= low and high < most and (named or (name == "Unix time" and low * unit > 9e8) or (name == "spreadsheet days" and 3e4 < low < 5e4 and not column.whole)):
+        if (
+            least <= low
+            and high < most
+            and (
+                named
+                or (name == "Unix time" and low * unit > 9e8)
+                or (name == "spreadsheet days" and 3e4 < low < 5e4 and not column.whole)
+            )
+        ):
             seconds = (values + start) * unit
             if unit > 1:  # days are saved with too few decimals to hit the second
                 minutes = np.round(seconds / 60) * 60
@@ -243,7 +359,12 @@ def _relative_time(columns: list[Column], chosen: bool) -> Stamps | None:
             seconds = read_clock(column)[0]
             known = ~np.isnan(seconds)
             steps = np.diff(seconds[known], prepend=seconds[known][:1])
-            if re.fullmatch(r"\d+:\d\d\.\d+", column.sample[0]) or (np.nanmax(seconds, initial=0) > 86400 and not any("day" in cell or cell.count(":") > 1 for cell in column.sample) and np.nanmax(seconds) < 60 * 3600 and (steps < 0).any()):
+            if re.fullmatch(r"\d+:\d\d\.\d+", column.sample[0]) or (
+                np.nanmax(seconds, initial=0) > 86400
+                and not any("day" in cell or cell.count(":") > 1 for cell in column.sample)
+                and np.nanmax(seconds) < 60 * 3600
+                and (steps < 0).any()
+            ):
                 continue  # minutes and seconds, all that a spreadsheet left of the time
             seconds[known] += 86400 * ((steps < -43200).cumsum() - (steps > 80000).cumsum())
             return Stamps(after(EPOCH, seconds), [column], note="a clock without a date, placed in January 1970")
@@ -262,7 +383,9 @@ def _relative_time(columns: list[Column], chosen: bool) -> Stamps | None:
 def _refuse_unread_time(columns: list[Column], chosen: bool) -> None:
     """Without its time, a table's order and gaps would be lost unnoticed."""
     for column in columns:
-        if column.sample and (chosen or (not column.numeric and (column.kind is Kind.TIME or _STAMP_NAME.fullmatch(column.words)))):
+        if column.sample and (
+            chosen or (not column.numeric and (column.kind is Kind.TIME or _STAMP_NAME.fullmatch(column.words)))
+        ):
             raise DataError(
                 f"The column {column.name} holds times such as '{column.sample[0][:40]}', which cannot be read. Give "
                 f"their format with {option_names('time_format')}, or set {option_names('time_columns')} to "
@@ -276,11 +399,15 @@ def _best(found: list[Stamps]) -> Stamps:
         return found[0]
     sizes = [len(pd.unique(stamps.times)) for stamps in found]
     fine = [stamps for stamps, size in zip(found, sizes, strict=True) if size >= 0.98 * max(sizes)]
-    universal = [stamps for stamps in fine if stamps.note == "Unix time" or any(UTC_NAME.search(column.words) for column in stamps.columns)]
+    universal = [
+        stamps
+        for stamps in fine
+        if stamps.note == "Unix time" or any(UTC_NAME.search(column.words) for column in stamps.columns)
+    ]
     local = next((stamps for stamps in fine if stamps not in universal), None)
     if local is None or not universal or local.offsets is not None:
         return local or fine[0]
-    hours = np.unique(np.round(((local.times - universal[0].times) / np.timedelta64(15, "m")))) / 4
+    hours = np.unique(np.round((local.times - universal[0].times) / np.timedelta64(15, "m"))) / 4
     hours = hours[~np.isnan(hours)]
     if len(hours) != 1 or abs(hours[0]) > 14:
         return universal[0]
