@@ -23,21 +23,26 @@ def across_and_within(tables: Iterable[pd.DataFrame], **options: Any) -> tuple[i
     return sum(len(names) == 2 for names in sites), sum(len(names) == 1 for names in sites)
 
 
-def two_sites(slices: int = 3) -> Table:
+def two_sites() -> Table:
     years = list(site_pairs())
     cases = {"The year": years}
     for days in (90, 45, 30, 14, 7):
-        starts = 24 * np.linspace(0, SITE_DAYS - days, slices).astype(int)
-        cases[f"{days} days"] = [year.iloc[start : start + 24 * days] for year in years for start in starts]
+        # Two slices for each pair of sites, half a year apart, and all twelve spread over the seasons.
+        starts = 24 * np.linspace(0, SITE_DAYS - days, 2 * len(years)).astype(int)
+        cases[f"{days} days"] = [year.iloc[at : at + 24 * days] for year, at in zip(years * 2, starts, strict=True)]
     cases["Daily means"] = [year.resample("1D").mean() for year in years]
     rows = []
     for case, tables in cases.items():
         less_hours = [table - table.groupby(table.index.hour).transform("mean") for table in tables]
-        counts = [across_and_within(less_hours, plain=True), across_and_within(tables)]
-        across, within = zip(across_and_within(tables, plain=True), *counts, strict=True)
+        across, within = zip(across_and_within(less_hours, plain=True), across_and_within(tables), strict=True)
         rows.append([case, 25 * len(tables), *across, 20 * len(tables), *within])
-    methods = ["Plain", "Hour-of-day means", "Default"]
+    methods = ["Hour-of-day means", "Default"]
     return Table("Edges between two sites", ["Data", "Pairs across sites", *methods, "Pairs within", *methods], rows)
+
+
+def two_sites_plain() -> Table:
+    header = ["Of 150 pairs across sites", "Of 120 pairs within"]
+    return Table("Edges by the papers' procedure", header, [across_and_within(site_pairs(), plain=True)])
 
 
 def wrong_pairs(cases: list[tuple[pd.DataFrame, Edges]], **options: Any) -> str:
@@ -46,36 +51,30 @@ def wrong_pairs(cases: list[tuple[pd.DataFrame, Edges]], **options: Any) -> str:
 
 
 def simulated_faults(seeds: range = range(4)) -> Table:
-    clean = [simulated(seed) for seed in seeds]
+    clean = {seed: simulated(seed) for seed in seeds}
     cases = {
-        name: [
-            (fault(series, np.random.default_rng(seed)), truth)
-            for seed, (series, truth) in zip(seeds, clean, strict=True)
-        ]
+        name: [(fault(series, np.random.default_rng(seed)), truth) for seed, (series, truth) in clean.items()]
         for name, fault in FAULTS.items()
     }
-    for rows in (1000, 300, 100):
-        cases[f"None, {rows:,} rows"] = [
-            simulated(seed, rows) for seed in range(seeds.start, seeds.stop + 3 * len(seeds))
-        ]
-    noise = [pd.DataFrame(np.random.default_rng(seed).standard_normal((8760, 8)), clean[0][0].index) for seed in seeds]
+    hours = clean[seeds[0]][0].index
+    noise = [pd.DataFrame(np.random.default_rng(seed).standard_normal((8760, 8)), hours) for seed in seeds]
     cases["Independent noise"] = [(series, set()) for series in noise]
     cases["Independent random walks"] = [(series.cumsum(), set()) for series in noise]
-    return Table(
-        "False + missed edges on simulated years",
-        ["Fault", "Pairs", "Plain", "Default"],
-        [
-            [name, sum(comb(s.shape[1], 2) for s, _ in case), wrong_pairs(case, plain=True), wrong_pairs(case)]
-            for name, case in cases.items()
-        ],
-    )
+    rows = [[name, sum(comb(s.shape[1], 2) for s, _ in case), wrong_pairs(case)] for name, case in cases.items()]
+    return Table("Simulated years with faults", ["Fault", "Pairs", "False + missed edges"], rows)
+
+
+def clean_series() -> Table:
+    cases = {rows: [simulated(seed, rows) for seed in range(10)] for rows in (100, 300, 1000, 3000)}
+    rows = [[length, wrong_pairs(case, plain=True), wrong_pairs(case)] for length, case in cases.items()]
+    return Table("False + missed edges on clean series, of 280 pairs", ["Rows", "Plain", "Default"], rows)
 
 
 def cost() -> Table:
     random = np.random.default_rng(0)
     cases = {"London": pd.read_csv(SAMPLES / "london_marylebone_2004_hourly.csv")}
     cases["Beijing"] = pd.read_csv(reference_file("series/beijing_2015_72ch.csv"))
-    for rows, channels in [(8760, 8), (87_600, 8), (876_000, 8), (8760, 100), (2000, 500)]:
+    for rows, channels in [(8760, 8), (87_600, 8), (8760, 100), (2000, 500)]:
         hours = pd.date_range("1970-01-01", periods=rows, freq="h")
         series = pd.DataFrame(random.standard_normal((rows, channels)), hours).ewm(alpha=0.3).mean()
         series = cycles(series / series.std(), random).mask(random.random(series.shape) < 0.02)
@@ -93,5 +92,7 @@ def _cost(series: pd.DataFrame) -> tuple[float, float]:
 
 def tables() -> Iterator[Table]:
     yield two_sites()
+    yield two_sites_plain()
     yield simulated_faults()
+    yield clean_series()
     yield cost()

@@ -122,7 +122,9 @@ def _fit_piece(
         noise = Noise.of(residuals, distances / np.median(distances))
         candidates = [group for group in groups if group not in chosen and (attempt or group.steady)]
         room = min(_TERM_SHARE * len(values), _MOST_TERMS) - design.shape[1]
-        earned = _earned(candidates, noise.innovations(residuals) / noise.volatility, room)
+        earned = _earned(
+            candidates, noise.innovations(residuals) / noise.volatility, room, {group.name for group in chosen}
+        )
         if earned:
             chosen += earned
             design = np.hstack([design, *(group.terms() for group in earned)])
@@ -134,8 +136,8 @@ def _fit_piece(
     return trend, design @ coefficients - trend, {group.name for group in chosen}
 
 
-def _earned(candidates: list[_Group], innovations: Floats, room: float) -> list[_Group]:
-    """The groups that explain, in some channel, over twice what noise would; best first, while there is room."""
+def _earned(candidates: list[_Group], innovations: Floats, room: float, proven: set[str]) -> list[_Group]:
+    """The groups that explain, in some channel, clearly more than noise would; best first, while there is room."""
     rows, count = innovations.shape
     power = np.abs(fft.rfft(innovations, axis=0)) ** 2 / rows
     merits = []
@@ -144,7 +146,8 @@ def _earned(candidates: list[_Group], innovations: Floats, room: float) -> list[
         noise = np.maximum(noise_levels(power, bins, 15), noise_levels(power, bins, min(60, max(15, rows // 8))))
         noise = np.tile(noise, (group.size // len(noise), 1))
         scores = ((group.terms().T @ innovations) ** 2 / (rows * noise)).sum(axis=0)
-        merits.append(scores.max() / (2 * group.size + 2.2 * np.log(rows * count)))
+        factor = 1.4 if group.name in proven else 2.2  # the finer details of a proven cycle are likely to be real
+        merits.append(scores.max() / (factor * (group.size + np.log(rows * count))))
     earned = []
     for place in np.argsort(merits)[::-1]:
         if merits[place] > 1 and candidates[place].size <= room:

@@ -78,6 +78,14 @@ def predictable_channels(table: pd.DataFrame) -> dict[str, str]:
     return reasons
 
 
+def _resolution(gaps: Floats) -> float:
+    """The unit that a channel is rounded to, from the gaps between its distinct values; zero if none recurs."""
+    if len(gaps) < FEWEST_LEVELS:
+        return 0.0
+    unit = float(np.quantile(gaps, 0.25, method="lower"))
+    return unit if np.isclose(gaps, unit, rtol=1e-6, atol=0).mean() > 0.1 else 0.0
+
+
 class _Finder:
     def __init__(self, values: Floats, irregular: Floats | None) -> None:
         rows, count = values.shape
@@ -90,7 +98,7 @@ class _Finder:
         self.noise = spreads(changes) ** 2 / 2
         gaps = [np.diff(np.unique(column[np.isfinite(column)])) for column in self.values.T]
         self.levels = [len(gap) for gap in gaps]
-        self.rounding = np.array([np.quantile(gap, 0.25) ** 2 / 12 if len(gap) >= FEWEST_LEVELS else 0 for gap in gaps])
+        self.rounding = np.array([_resolution(gap) ** 2 / 12 for gap in gaps])
         # Partial correlations, however rough with gaps, say which partners to try first.
         rough = np.nan_to_num(without_extremes(centred)[sample] / scales)
         precision = np.linalg.inv(np.cov(rough.T) + (1e-3 + 0.1 * count / len(sample)) * np.eye(count))
