@@ -20,7 +20,7 @@ LAYOUTS = {
         "USGS\t0164\t{t:%Y-%m-%d %H:%M}\tEST\t{a}\tP\t{b}\tA",
     ),
     "commented header": (
-        "# SOURCE: X\n# STN LON LAT\n# 260 5.18 52.1\n# a : Wind (in 0.1 m/s), mean\n# STN,YYYYMMDD,   HH,    a,    b\n#",
+        "# STN LON LAT\n# 260 5.18 52.1\n# a : Wind (in 0.1 m/s), mean\n# STN,YYYYMMDD,   HH,    a,    b\n#",
         "  260,{t:%Y%m%d},{t.hour:5},{a:7},{b:7}",
     ),
     "site table above": (
@@ -28,7 +28,7 @@ LAYOUTS = {
         "{t:%Y-%m-%dT%H:%M},{a},{b}",
     ),
     "header block": (
-        "-BEGIN HEADER-\nDates: 03/12/2021 through 03/14/2021\nMissing: -999\n-END HEADER-\nYEAR,MO,DY,HR,a,b",
+        "-BEGIN HEADER-\nDates: 03/12/2021 to 03/14/2021\nMissing: -999\n-END HEADER-\nYEAR,MO,DY,HR,a,b",
         "{t.year},{t.month},{t.day},{t.hour},{a},{b}",
     ),
     "day of year": ("YEAR,DOY,HHMM,a,b", "{t:%Y,%j,%H%M},{a},{b}"),

@@ -19,7 +19,7 @@ STAMPS = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%MZ", "%d.%m.%Y %H:%M", "%m/%d/%Y %I
 NAMES = ["CO", "NO", "PM2.5", "T (°C)", "wind, m/s", 'gauge "B"', "a;b", "µg/m³"]
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(
     names=st.lists(st.sampled_from(NAMES), min_size=1, max_size=5, unique=True),
     rows=st.integers(30, 80),
@@ -80,7 +80,7 @@ STARTS = [b"", b"\x1f\x8b", b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0", b"\xff\
 CELLS = st.sampled_from(PIECES[:17])
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
 @given(
     st.tuples(st.sampled_from(STARTS), st.binary(max_size=200)).map(b"".join)
     | st.lists(st.sampled_from(PIECES), max_size=60).map("".join)

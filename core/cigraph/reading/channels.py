@@ -282,7 +282,7 @@ def _on_index(
 
 def _without_events(frame: pd.DataFrame) -> pd.DataFrame:
     """Loggers add rows between the readings for events. Empty rows on the grid stay, as gaps."""
-    empty = np.logical_and.reduce([values.isna().to_numpy() for _, values in frame.items()])
+    empty = np.logical_and.reduce([np.isnan(values.to_numpy()) for _, values in frame.items()])
     step = sampling_step(frame.index[~empty]) if empty.any() else None
     if step is None or step >= pd.Timedelta(days=1):
         return frame

@@ -21,15 +21,14 @@ from cigraph.reading.table import NoTable, Table, text_columns
 from cigraph.settings.reading import ReadSettings
 
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
-_HEAD_BYTES = 300_000
+_HEAD_BYTES = 150_000
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?: [AaPp][Mm]\b)?)')
 
 
 def read_text(content: bytes, settings: ReadSettings, record: Record) -> Table:
     text = _utf8(content)
-    check_shape(text.count(b"\n") - HEAD_ROWS, 1)
-    end = text.find(b"\n", _HEAD_BYTES + 10 * text.find(b"\n"))
-    head = text[: end if end > 0 else len(text)][: 20 * _HEAD_BYTES]
+    end = text.find(b"\n", _HEAD_BYTES + 20 * text.find(b"\n"))
+    head = text[: end if end > 0 else len(text)][: 40 * _HEAD_BYTES]
     lines = [line.decode(errors="ignore") + "\n" for line in head.split(b"\n", HEAD_ROWS)[:HEAD_ROWS]]
     try:
         separator = _separator(lines, settings.separator)
@@ -38,11 +37,15 @@ def read_text(content: bytes, settings: ReadSettings, record: Record) -> Table:
         header = find_header(rows, starts, settings.header_line, record)
         first_line = starts[header.start]
         offset = sum(len(line) + 1 for line in head.split(b"\n", first_line)[: first_line - 1])
-        check_shape(text.count(b"\n", offset), header.width)
+        line_count = text.count(b"\n", offset)
+        check_shape(line_count, header.width)
         if separator == " ":
             columns = _spaced_columns(text[offset:], header.width, first_line, record)
         else:
-            columns = _columns(pa.py_buffer(text)[offset:], separator, header, first_line, record)
+            columns = _columns(pa.py_buffer(text)[offset:], separator, header)
+            if len(columns[0]) < line_count:
+                _check_quotes(columns, separator, first_line)
+            columns = _without_overflow(columns, len(header.names) or header.width, header.width, first_line, record)
     except (csv.Error, pa.ArrowInvalid):
         raise NoTable(
             "It cannot be split into rows and columns: a line is very long, or a quotation mark is never closed. "
@@ -61,7 +64,7 @@ def _utf8(content: bytes) -> bytes:
         raise NoTable(
             "It is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8' or as a workbook."
         )
-    text = str(decoded).encode().strip(b"\0\x1a")
+    text = (content if decoded.encoding == "utf_8" and not decoded.bom else str(decoded).encode()).strip(b"\0\x1a")
     if not text or text.isspace():
         raise NoTable("The file is empty. Export the data again.")
     if b"\0" in text[:1000] or re.match(rb'\s*(<[!?a-zA-Z]\w*[ >][^,;\t]*[<\n]|\[?\s*\{\s*"|%PDF)', text[:1000]):
@@ -134,7 +137,7 @@ def _separator(lines: list[str], chosen: str | None) -> str:
     return ";" if lone else best if shares[best] > 0 else ","
 
 
-def _columns(body: pa.Buffer, separator: str, header: Header, first_line: int, record: Record) -> list[pa.ChunkedArray]:
+def _columns(body: pa.Buffer, separator: str, header: Header) -> list[pa.ChunkedArray]:
     uneven: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -146,7 +149,7 @@ def _columns(body: pa.Buffer, separator: str, header: Header, first_line: int, r
     names = [str(place) for place in range(header.width)]
     columns = pyarrow.csv.read_csv(
         pa.BufferReader(body),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**22 + 2**13 * header.width),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**22 + 2**12 * header.width),
         pyarrow.csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
         ),
@@ -156,9 +159,7 @@ def _columns(body: pa.Buffer, separator: str, header: Header, first_line: int, r
     ).columns
     if uneven:
         columns = _with_uneven_rows(columns, uneven, separator, max(header.width, len(header.names)))
-    if len(columns[0]) < np.count_nonzero(np.frombuffer(body, np.uint8) == ord("\n")):
-        _check_quotes(columns, separator, first_line)
-    return _without_overflow(columns, len(header.names) or header.width, header.width, first_line, record)
+    return columns
 
 
 def _with_uneven_rows(

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from cigraph.errors import DataError, short_list, unknown_name
+from cigraph.numerics import Floats
 from cigraph.reading.channels import Part, read_channels
 from cigraph.reading.dates import ORDERS
 from cigraph.reading.formats import tables
@@ -31,7 +32,7 @@ def read_files(files: list[File], settings: ReadSettings) -> Reading:
             raise unknown_name("column", name, columns)
     frame.index.name = "time" if frame.index.dtype.kind == "M" else None
     unselected = {
-        "they never change": [name for name, values in frame.items() if np.nanmin(values) == np.nanmax(values)],
+        "they never change": [name for name in frame if _is_constant(frame[name].to_numpy())],
         "they describe the logger": [name for name in frame if is_housekeeping(name)],
     }
     selected = list(frame)
@@ -54,6 +55,10 @@ def read_files(files: list[File], settings: ReadSettings) -> Reading:
         columns,
         stations if len(stations) > 1 and "" not in stations else {},
     )
+
+
+def _is_constant(values: Floats) -> bool:
+    return bool(np.nanmin(values) == np.nanmax(values))
 
 
 def _parts(files: list[File], settings: ReadSettings, record: Record) -> list[Part]:

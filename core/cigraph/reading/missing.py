@@ -56,6 +56,9 @@ def _given_codes(texts: tuple[str, ...]) -> list[float]:
 
 def _codes_in(values: Floats, known: set[float]) -> list[float]:
     """The usual codes that stand apart from a channel's readings. Less is asked of one that is `known` from another."""
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if max(-low, high) < _FILL_VALUE and not np.isin(values, _CODES[(low <= _CODES) & (high >= _CODES)]).any():
+        return []
     ordered = np.sort(values)
     ordered = ordered[: np.searchsorted(ordered, np.nan)]
     ends = [code for code in {*ordered[:1], *ordered[-1:]} if abs(code) >= _FILL_VALUE and np.abs(ordered).min() < 1e10]

@@ -64,7 +64,7 @@ def _fetch(source: Any) -> File:
             path = Path(source).expanduser()
             check_bytes(path.stat().st_size)
             with path.open("rb") as stream:
-                name, content = path.name, _take(stream, 0)
+                name, content = path.name, stream.read(MAX_BYTES + 1)
         elif hasattr(source, "read"):
             name, content = Path(str(getattr(source, "name", "file"))).name, source.read(MAX_BYTES + 1)
         else:

@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from enum import Enum
-from functools import lru_cache
+from enum import IntEnum
 
 _MISSING = (
     "|-|--|---|----|–|—|.|..|...|?|*|**|***|****|/|//|///|:|x|m|mm|t|na|n/a|n.a.|n.a|nan|-nan|nat|null|none|nil|nd|"
@@ -70,7 +69,7 @@ TIME_NAME = re.compile(
 )
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     EMPTY = 0
     MISSING = 1
     NUMBER = 2
@@ -83,8 +82,9 @@ _PLAIN_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+|[1-9]\d{0,2}([., ]\d{3})+
 LOOKS_LIKE_CLOCK = re.compile(r"(\d+ days?,? )?\d\d?([:h]\d\d.{0,20}|\.\d\d\.\d\d| ?[ap]\.?m\.?)")
 
 
-@lru_cache(maxsize=2**14)
 def kind_of(cell: str) -> Kind:
+    if cell.lstrip("-").replace(".", "", 1).isdecimal():  # most cells, so spare them the patterns
+        return Kind.NUMBER
     text = unicodedata.normalize("NFKC", cell[:80]).strip().lower().replace("−", "-")
     if text in MISSING_WORDS:
         return Kind.MISSING if text else Kind.EMPTY

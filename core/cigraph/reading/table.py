@@ -14,6 +14,8 @@ from cigraph.errors import DataError
 from cigraph.numerics import Floats, Integers
 from cigraph.reading.spelling import Kind, kind_of, words
 
+_GOLDEN_RATIO = 0.6180339887
+
 
 class NoTable(DataError):
     """The file holds no table of readings. Inside an archive, such a file is passed over."""
@@ -41,7 +43,9 @@ class Column:
         filled = self.cells.drop_null() if self.cells.null_count > len(self.cells) // 2 else self.cells
         size = min(len(filled), 60)
         # Not evenly spaced, which could meet the same hour or the same site every time.
-        rows = np.random.default_rng(0).choice(len(filled), size, replace=False)
+        rows = np.unique((np.arange(size) * _GOLDEN_RATIO % 1 * len(filled)).astype(int)).tolist()
+        if len(filled) == size:
+            rows = list(range(size))
         return [str(cell).strip().lower() for row in rows if (cell := filled[row].as_py()) is not None]
 
     @cached_property
