@@ -25,7 +25,7 @@ _VERDICTS = {"solid": (BLUE, "solid", "Solid"), "uncertain": (ORANGE, "dash", "C
 
 def inclusion_figure(result: Bootstrap, positions: Positions) -> go.Figure:
     """The graph, with every pair that could go either way dashed, and faded by how seldom it was found."""
-    table = result.table[result.table["verdict"] != "absent"][::-1]
+    table = result.table[result.table["verdict"].isin(_VERDICTS)][::-1]
     few, strongest = (table["verdict"] == "uncertain").sum() <= 8, table["strength"].max()
     links = []
     for row in table.itertuples():

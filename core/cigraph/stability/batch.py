@@ -36,6 +36,7 @@ class _Outcome:
     lag: int | None = None
     proved: bool | None = None
     notes: tuple[str, ...] = ()
+    unknown: frozenset[frozenset[str]] = frozenset()  # pairs that were never recorded together
     error: str | None = None
 
 
@@ -94,7 +95,7 @@ def rank_batch(
     ]
     kinds = {"source": str} | dict.fromkeys(["channels", "samples", "lag", "edges"], "Int64")
     kinds |= {"proved": "boolean", "error": "str"}
-    table, pairs = pd.DataFrame(rows, columns=list(kinds)).astype(kinds), _votes(graphs.values())
+    table, pairs = pd.DataFrame(rows, columns=list(kinds)).astype(kinds), _votes(outcomes.values())
     notes = [f"{name}: {note}" for name, outcome in outcomes.items() for note in outcome.notes]
     if len({frozenset(graph) for graph in graphs.values()}) > 1:
         notes.append(
@@ -170,17 +171,21 @@ def _rank(table: Table | DataError, options: dict[str, Any], progress: ProgressC
         ranking = ranking_of(table, progress, options)
     except DataError as error:
         return _Outcome(error=str(error))
-    return _Outcome(ranking.best.graph, ranking.samples, ranking.best.lag, ranking.proved, ranking.notes)
+    best = ranking.best
+    unknown = frozenset(map(frozenset, best.study.named(best.study.never_together)))
+    return _Outcome(best.graph, ranking.samples, best.lag, ranking.proved, ranking.notes, unknown)
 
 
-def _votes(graphs: Iterable[nx.Graph]) -> pd.DataFrame:
+def _votes(outcomes: Iterable[_Outcome]) -> pd.DataFrame:
     order: dict[str, int] = {}
     strengths = defaultdict(list)
-    for graph in graphs:
+    for outcome in outcomes:
+        graph = outcome.graph or nx.Graph()
         for name in graph:
             order.setdefault(name, len(order))
         for pair in combinations(sorted(graph, key=order.__getitem__), 2):
-            strengths[pair].append(graph.edges[pair]["strength"] if graph.has_edge(*pair) else 0.0)
+            if frozenset(pair) not in outcome.unknown:
+                strengths[pair].append(graph.edges[pair]["strength"] if graph.has_edge(*pair) else 0.0)
     rows = [(*pair, len(each), np.count_nonzero(each) / len(each), np.mean(each)) for pair, each in strengths.items()]
     table = pd.DataFrame(rows, columns=["first", "second", "sources", "share", "strength"])
     return table.sort_values(["share", "strength"], ascending=False, ignore_index=True)

@@ -158,13 +158,16 @@ def _table(model: Model, choices: list[Choice], bias: float) -> pd.DataFrame:
     inclusion, linked = np.mean([choice.linked for choice in choices], axis=0), ~model.absent_flags
     strengths = [_debiased(np.nan_to_num(choice.strengths), bias * (2 * choice.lag + 1)) for choice in choices]
     low, high = np.quantile(strengths, INTERVAL, axis=0)
+    verdicts = {
+        "unknown": model.study.never_together,
+        "solid": linked & (inclusion >= SOLID),
+        "uncertain": linked | (inclusion > RARE),
+    }
     table = pair_table(
         model.study,
         linked=linked,
         inclusion=inclusion,
-        verdict=np.select(
-            [linked & (inclusion >= SOLID), linked | (inclusion > RARE)], ["solid", "uncertain"], "absent"
-        ),
+        verdict=np.select(list(verdicts.values()), list(verdicts), "absent"),
         strength=upper(edge_strengths(model.whitening)) * linked,
         low=low,
         high=high,
@@ -176,5 +179,6 @@ def _summary(table: pd.DataFrame) -> str:
     edges, solid = int(table["linked"].sum()), int((table["verdict"] == "solid").sum())
     uncertain = pairs_in(table[table["verdict"] == "uncertain"])
     found = f"Solid edges, found in at least 90% of the resamples: {solid} of {edges}."
-    doubts = f"Could go either way: {pair_list(uncertain)}." if uncertain else "No pair is in doubt."
+    doubts = f"Could go either way: {pair_list(uncertain)}." if uncertain else "No other pair comes close."
+    doubts += " Some pairs were never recorded together." * bool((table["verdict"] == "unknown").any())
     return f"{found if edges else 'The graph has no edges.'} {doubts}"

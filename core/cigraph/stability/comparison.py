@@ -89,8 +89,6 @@ def compare_groups(
         table = pair_table(study, **columns, p_value=difference_p_values(blocks[0], blocks[1], progress))
     table["adjusted_p"] = holm(table["p_value"].to_numpy())
     table["differs"] = table["adjusted_p"] <= settings.level
-    if untested := pairs_in(table[table["p_value"].isna()]):
-        notes.append(f"Too seldom recorded together in one of the groups to be tested: {pair_list(untested)}.")
     table = table.sort_values("p_value", ignore_index=True)
     names, samples = (one.name, two.name), (int(blocks[0].windows.sum()), int(blocks[1].windows.sum()))
     return Comparison(_summary(table, names), table, tuple(notes), study.channels, names, samples, lag)
@@ -99,6 +97,8 @@ def compare_groups(
 def _largest_lag(group: Group, wanted: int) -> int:
     """Windows lie wholly inside their group, so a long lag would leave few of a night's twelve hours."""
     rows = len(group.prepared.window_ends(0, group.rows))
+    if not rows:
+        raise DataError(f"The series has no rows in the group '{group.name}'. Choose other groups.")
     for lag in range(wanted, min(wanted, 1) - 1, -1):
         windows = len(group.prepared.window_ends(lag, group.rows))
         if windows >= windows_needed(group.prepared, lag) and (windows >= rows / 2 or lag <= 1):
@@ -118,6 +118,9 @@ def _strengths(moments: LagMoments) -> Floats:
 
 def _summary(table: pd.DataFrame, names: tuple[str, str]) -> str:
     groups, differing = " against ".join(names), pairs_in(table[table["differs"]])
-    if not differing:
-        return f"No pair differs by more than chance would explain ({groups})."
-    return f"The link differs for {len(differing)} of {counted(len(table), 'pair')} ({groups}): {pair_list(differing)}."
+    summary = f"No pair differs by more than chance would explain ({groups})."
+    if differing:
+        summary = f"The link differs for {len(differing)} of {counted(len(table), 'pair')} ({groups}): {pair_list(differing)}."
+    if untested := pairs_in(table[table["p_value"].isna()]):
+        summary += f" Too seldom recorded together in one group to be tested: {pair_list(untested)}."
+    return summary

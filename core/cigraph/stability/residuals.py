@@ -60,6 +60,7 @@ def whiteness_of(model: Model) -> Whiteness:
     errors, used = np.zeros_like(prepared.values), np.zeros(len(prepared.values))
     errors[ends] = forecast_errors(prepared, model.whitening, ends)
     errors[ends] = (errors[ends] - errors[ends].mean(axis=0)) * np.sqrt(prepared.weights[ends, None])
+    errors *= prepared.observed
     used[ends] = 1
 
     def lagged_sums(values: Floats) -> Floats:
