@@ -1,5 +1,7 @@
 """Which channels are directly linked: the best graphs, and what each edge means."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from cigraph.dashboard.context import current
@@ -7,6 +9,7 @@ from cigraph.dashboard.graph import panels
 from cigraph.dashboard.graph.drawing import draw_graph
 from cigraph.dashboard.selection import current_selection
 from cigraph.dashboard.widgets import as_markdown, bullets
+from cigraph.figures.network import CROWDED
 
 # The heading keeps its place while progress bars and messages come and go inside it.
 heading = st.container(gap="xsmall")
@@ -17,7 +20,7 @@ with heading:
 with title:
     panels.draw_status(selection)
 
-left, right = st.columns([5, 4], gap="medium")
+left, right = st.columns([5, 4] if len(selection.graph) <= CROWDED else [2, 1], gap="medium")
 with left.container(gap="xsmall"):
     groups = draw_graph(selection, selection.evidence_at_hand())
 with heading:
@@ -25,17 +28,15 @@ with heading:
         st.markdown(as_markdown(evidence.summary))
     panels.draw_price(selection)
 
-ranked, pair = right.tabs(panels.TABS, key="panel", on_change="rerun")
-with ranked.container(gap="xsmall"):
-    panels.draw_ranking(selection)
-if pair.open:
-    with pair.container(gap="xsmall"):
-        panels.draw_selected_pair(selection, evidence)
+with right:
+    panels.draw_side_panel(selection, evidence)
 
 notes, pairs, share = st.tabs(["What was done to the data", "All pairs", "Share"], key="details", on_change="rerun")
 with notes:
     bullets(selection.ranking.notes or ["The data needed no preparation."])
-    st.page_link("pages/data.py", label="See each step, or overrule it", icon=":material/arrow_forward:")
+    st.page_link(
+        Path(__file__).with_name("data.py"), label="See each step, or overrule it", icon=":material/arrow_forward:"
+    )
 with pairs:
     if len(groups) > 1:
         with st.expander("Communities: channels linked more among themselves than with the rest"):

@@ -40,10 +40,10 @@ with right.container(gap="xsmall"):
             if not {*channels, *selection.pair} <= set(usual) <= set(selection.graph):
                 usual = remembered()["grid"] = leading_channels(selection.graph, list({*channels, *selection.pair}))
             channels = usual
-    draw_pair(selection, spectra, evidence, height=300)
+    draw_pair(selection, spectra, evidence, "spectra", height=270)
     st.caption(
         "Solid lines are measured from the data; dashed ones are the model's, and should follow them. "
         "Values in the grey band may be chance."
     )
 with left:
-    show_figure(spectra_grid(spectra, channels, selection.pair, height=570), "spectra_grid", selection.select_pair)
+    show_figure(spectra_grid(spectra, channels, selection.pair, height=560), "spectra_grid", selection.select_pair)

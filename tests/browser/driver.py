@@ -89,3 +89,12 @@ def click_point(tab, key, customdata):
     tab.mouse.move(x, y)
     tab.wait_for_timeout(150)
     tab.mouse.click(x, y, delay=50)
+
+
+def click_row(tab, key, row):
+    """Tables are drawn on a canvas, so a row is found by its place."""
+    box = tab.locator(f".st-key-{key} canvas").first.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + 35 + 25 * (row + 0.5)
+    tab.mouse.move(x, y)
+    tab.wait_for_timeout(150)
+    tab.mouse.click(x, y, delay=50)

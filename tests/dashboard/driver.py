@@ -1,11 +1,13 @@
 """Drive the dashboard without a browser."""
 
+import json
 import time
 from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
 ROOT = Path(__file__).parents[2]
+AWKWARD_NAMES = ["<script>", "![x](y)", "=1+1", "%{x}", 'a"b', "$(ls)", "温度", ":smile: *a* -> $b$"]
 # AppTest.from_file would skip main(), which only a real server calls.
 SCRIPT = f"import runpy; runpy.run_path({str(ROOT / 'app.py')!r})['main']()"
 
@@ -54,3 +56,19 @@ def text_of(app):
     """All the prose on the page, without Markdown's escapes."""
     kinds = (app.header, app.subheader, app.markdown, app.caption, app.text, app.info, app.warning, app.error)
     return "\n".join(element.value for kind in kinds for element in kind).replace("\\", "").replace("\u2060", "")
+
+
+def figure_of(app, key):
+    """A drawn figure, as plotly's JSON."""
+    return json.loads(next(chart for chart in app.get("plotly_chart") if chart.key == key).proto.spec)
+
+
+def drawn_links(app, key="graph"):
+    """The pairs that a network figure draws as linked."""
+    traces = [trace for trace in figure_of(app, key)["data"] if trace.get("name") == "links"]
+    points = [point for trace in traces for point in zip(trace["customdata"], trace["hovertext"], strict=True)]
+    return {frozenset(pair) for pair, hover in points if not hover.endswith("no edge")}
+
+
+def result_of(app, slot):
+    return app.session_state["watches"][slot].job.value

@@ -42,13 +42,13 @@ def chosen_settings(kind: type[Kind]) -> Kind:
 
 
 def show_value(
-    widget: Callable[..., Any], label: str, key: str, value: Any, store: Callable[[Any], Any], /, **more: Any
+    widget: Callable[..., Any], label: Any, key: str, value: Any, store: Callable[[Any], Any], /, **more: Any
 ) -> Any:
-    """Draw a widget that shows `value`, and hands each change to `store`."""
+    """Draw a widget that shows `value`, and hands each change to `store`. No two pages may use the same `key`."""
     # Setting an unchanged value would wipe what the user is typing whenever a running job redraws the page.
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return widget(label, key=key, on_change=lambda: store(st.session_state[key]), persist_state="session", **more)
+    return widget(label, key=key, on_change=lambda: store(st.session_state[key]), **more)
 
 
 def control(widget: Callable[..., Any], name: str, label: str, **more: Any) -> Any:

@@ -34,7 +34,7 @@ def draw_views(prepared: Prepared) -> None:
     )
     if view == "Coverage":
         show_figure(figures.coverage_figure(prepared), "coverage")
-        st.caption("The share of usable readings. Gaps and readings that were set aside are pale.")
+        st.caption("The share of usable readings. Gaps and readings that were set aside are faint.")
     elif view == "Down-weighted periods":
         _draw_periods(prepared)
     else:

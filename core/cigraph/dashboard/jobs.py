@@ -3,6 +3,7 @@
 import gc
 import sys
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from types import FunctionType, ModuleType
@@ -24,6 +25,7 @@ class Job:
     def __init__(self) -> None:
         self.watches: WeakSet[Watch] = WeakSet()
         self.ended = threading.Event()
+        self.started = time.monotonic()
         self.stopped = False
         self.stage = "Starting"
         self.fraction: float | None = None

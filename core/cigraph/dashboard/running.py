@@ -57,8 +57,17 @@ def run_job(
             st.error(as_markdown(str(outcome.error)), icon=":material/error:")
         elif not outcome.final and not outcome.error:
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.caption("Cancelled." if outcome.value is None else "Cancelled: this is the best found until then.")
-                st.button("Start again", key=f"restart_{slot}", on_click=_watches().pop, args=(slot, None))
+                st.caption(
+                    "Cancelled." + " This is the best found until then." * (outcome.value is not None), width="content"
+                )
+                st.button(
+                    "Start again",
+                    key=f"restart_{slot}",
+                    type="tertiary",
+                    icon=":material/refresh:",
+                    on_click=_watches().pop,
+                    args=(slot, None),
+                )
     return outcome
 
 
@@ -107,7 +116,7 @@ def _follow(slot: str, watch: Watch, drawn: bool, drawn_at: float) -> None:
     if due and seconds > 0.1:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
-        stage = as_markdown(job.stage) + ("… Showing the best so far." if drawn else "…")
+        stage = f"{as_markdown(job.stage)}… :gray[{time.monotonic() - job.started:.0f} s]"
         st.progress(min(max(job.fraction or 0.0, 0.0), 1.0), stage)
         if st.button("Cancel", key=f"cancel_{slot}"):
             watch.cancel()

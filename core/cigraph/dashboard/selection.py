@@ -81,13 +81,15 @@ def current_selection(context: Context) -> Selection:
     return Selection(context, outcome.or_stop(), outcome.running)
 
 
-def draw_pair(selection: Selection, spectra: ModelSpectra | None, evidence: Evidence | None, height: int) -> None:
+def draw_pair(
+    selection: Selection, spectra: ModelSpectra | None, evidence: Evidence | None, page: str, height: int
+) -> None:
     """Boxes to pick two channels, what the data say about them, and their spectra."""
     a, b = selection.pair
     look = {"options": selection.model.channels, "label_visibility": "collapsed"}
     left, right = st.columns(2, gap="xsmall")
-    show_value(left.selectbox, "One channel", "first", a, lambda name: selection.select_pair((name, b)), **look)
-    show_value(right.selectbox, "The other", "second", b, lambda name: selection.select_pair((a, name)), **look)
+    show_value(left.selectbox, "One channel", f"{page}_first", a, lambda name: selection.select_pair((name, b)), **look)
+    show_value(right.selectbox, "The other", f"{page}_second", b, lambda name: selection.select_pair((a, name)), **look)
     st.markdown(as_markdown(evidence.sentence(a, b)) if evidence else ":gray[The verdict follows in a moment.]")
     if spectra:
         show_figure(pair_figure(spectra, a, b, height), "pair_spectra")

@@ -45,5 +45,7 @@ def show_table(table: Any, key: str, on_click: Callable[[int], None], **more: An
         for row, _ in st.session_state[key].selection.cells:
             if row < len(table.index):
                 on_click(row)
+        # A cell that stayed selected would ignore the next click on it, even once the table has changed.
+        st.session_state[key] = {"selection": {"cells": []}}
 
     st.dataframe(table, key=key, hide_index=True, on_select=clicked, selection_mode="single-cell", **more)

@@ -32,24 +32,27 @@ def graph_figure(
     weakest: float = 0.0,
     episodes: Collection[Pair] = (),
     selected: Collection[str] = (),
+    centre: str | None = None,
     height: int = 460,
 ) -> go.Figure:
     """Edges as wide as they are strong, coloured by community. Only the channels in `positions` are drawn.
 
-    Pairs that are linked only in `episodes` are dotted, and the `selected` pair stands out.
+    Pairs that are linked only in `episodes` are dotted, and the `selected` pair stands out, as do a `centre`'s edges.
     """
     groups = groups or communities(graph)
     positions = positions or on_ring(groups)
     colours = _community_colours(graph, groups)
-    links = [Link(a, b, 1.5, GREY, "dot", hover=f"{a} – {b}: only in episodes") for a, b in episodes]
+    links = [Link(a, b, 1.5, GREY, "dot", hover=f"{a} – {b}: only in episodes, so no edge") for a, b in episodes]
     links = [replace(link, legend="Linked only in a few episodes") for link in links]
     for link in _links(graph, weakest):
-        colour = (colours[link.a] if colours[link.a] == colours[link.b] else GREY) if colours else BLUE
-        links.append(replace(link, colour=colour))
+        colour = colours.get(link.a, BLUE) if any(link.a in group and link.b in group for group in groups) else GREY
+        aside = centre is not None and centre not in (link.a, link.b)
+        links.append(replace(link, colour=GREY, opacity=0.2) if aside else replace(link, colour=colour))
     if selected:
         a, b = selected
         width = next((link.width for link in links if {link.a, link.b} == {a, b}), 0)
-        links.insert(0, Link(a, b, width + 9, ORANGE, opacity=0.4 if width else 0.2))
+        hover = _hover(a, b, graph[a][b]["strength"] if graph.has_edge(a, b) else 0)
+        links.insert(0, Link(a, b, width + 9, ORANGE, opacity=0.4 if width else 0.2, hover=hover))
     return _drawn(positions, links, colours, height)
 
 
@@ -97,7 +100,7 @@ def matrix_figure(graph: nx.Graph, groups: Sequence[Sequence[str]] | None = None
     axis = {
         "tickvals": list(range(len(names))),
         "ticktext": [literal(name, LONGEST_NAME) for name in names],
-        "tickfont": {"size": min(12, 0.8 * (height - 60) / len(names))},
+        "tickfont": {"size": min(12, height / len(names) * (0.95 if len(names) > 2 * CROWDED else 0.85))},
         "showgrid": False,
         "constrain": "domain",
     }
@@ -105,8 +108,8 @@ def matrix_figure(graph: nx.Graph, groups: Sequence[Sequence[str]] | None = None
     frames = [{"x0": a, "y0": a, "x1": b, "y1": b} for a, b in pairwise(ends)]
     figure = new_figure(
         height,
-        xaxis=axis | {"range": [-0.5, len(names) - 0.5], "tickangle": -90 if len(names) > 8 else "auto"},
-        yaxis=axis | {"range": [len(names) - 0.5, -0.5], "scaleanchor": "x"},
+        xaxis=axis | {"range": [-0.5, len(names) - 0.5], "showticklabels": len(names) <= 2 * CROWDED},
+        yaxis=axis | {"range": [len(names) - 0.5, -0.5], "scaleanchor": "x", "constraintoward": "top"},
         shapes=[
             frame | {"type": "rect", "line": {"color": GREY if groups[1:] else FAINT, "width": 1}} for frame in frames
         ],
@@ -120,6 +123,7 @@ def matrix_figure(graph: nx.Graph, groups: Sequence[Sequence[str]] | None = None
         zmax=np.sqrt(top),
         colorscale=SEQUENTIAL,
         colorbar=bar | {"title": "Strength", "outlinewidth": 0},
+        showscale=len(names) <= CROWDED,
         xgap=1,
         ygap=1,
         hoverinfo="skip",
@@ -147,7 +151,7 @@ def _links(graph: nx.Graph, weakest: float) -> list[Link]:
     edges = sorted(graph.edges(data="strength"), key=lambda edge: edge[2])
     # Never scaled to less than a moderate link, so that a graph of weak edges looks weak.
     strongest = max([0.1, *(strength for *_, strength in edges)])
-    widest = 11 if len(graph) <= CROWDED else 5
+    widest = np.interp(len(graph), [8, 12, 70], [11, 7, 4])
     return [
         Link(
             a,
@@ -164,10 +168,9 @@ def _links(graph: nx.Graph, weakest: float) -> list[Link]:
 def _community_colours(graph: nx.Graph, groups: Sequence[Sequence[str]]) -> dict[str, str]:
     if len(groups) == 1:
         return {}
+    palette = PALETTE + PALETTE[1:] * len(groups)  # the first colour does not return: the ring closes beside it
     return {
-        name: PALETTE[number % len(PALETTE)] if graph.degree(name) else GREY
-        for number, group in enumerate(groups)
-        for name in group
+        name: palette[number] if graph.degree(name) else GREY for number, group in enumerate(groups) for name in group
     }
 
 

@@ -53,15 +53,16 @@ def network_figure(
     The `customdata` of a link is `[a, b]`, and that of a node `[name]`.
     """
     points = np.array(list(positions.values()), float)
-    spokes = len(points) > CROWDED and np.allclose(np.hypot(*points.T), 1)
-    size = 18 if len(points) <= CROWDED else 9
-    font = 14 if len(points) <= 12 else 12 if len(points) <= 40 else 10
+    on_ring = np.allclose(np.hypot(*points.T), 1)
+    spokes = on_ring and len(points) > CROWDED
+    size = 18 if len(points) <= 10 else 13 if len(points) <= CROWDED else 9
+    font = 14 if len(points) <= 10 else 12 if len(points) <= 40 else 10
     names = [literal(name, LONGEST_NAME) for name in positions]
-    name_pixels = min(max(map(len, positions)), LONGEST_NAME) * font * 0.52 + size
+    name_pixels = min(max(map(len, positions)), LONGEST_NAME) * font * 0.5 + size + 8
     # The radius in pixels that leaves room for the names; plotly shrinks it where the figure is narrow.
     legend = 28 * any(link.legend for link in links)
     radius = max((height - legend) / 2 - (name_pixels if spokes else 2.4 * font), 60)
-    axis = {"visible": False, "fixedrange": True}
+    axis = {"visible": False, "fixedrange": on_ring}  # a map can be zoomed
     reach_x, reach_y = 1 + name_pixels / radius, (height - legend) / 2 / radius
     figure = new_figure(
         height,

@@ -88,7 +88,15 @@ def coverage_figure(prepared: Prepared, height: int = 440) -> go.Figure:
         zmax=1,
         ygap=2,
         colorscale=SEQUENTIAL,
-        colorbar={"tickformat": ".0%", "thickness": 10, "outlinewidth": 0, "lenmode": "pixels", "len": 160},
+        colorbar={
+            "tickformat": ".0%",
+            "thickness": 10,
+            "outlinewidth": 0,
+            "lenmode": "pixels",
+            "len": 160,
+            "y": 1,
+            "yanchor": "top",
+        },
         hovertemplate="%{x}: %{z:.0%} usable<extra></extra>",
     )
 

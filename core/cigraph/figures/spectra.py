@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import Any, Self
 
 import networkx as nx
@@ -88,7 +89,7 @@ def spectra_grid(
 ) -> go.Figure:
     """Partial coherence above the diagonal, coherence below, both from 0 to 1, and log power on it.
 
-    All cells share one pair of axes, since plotly takes seconds to lay out a hundred. A cell's `customdata` is `[a, b]`.
+    All cells share one pair of axes, as plotly takes seconds to lay out many. A cell's `customdata` is `[a, b]`.
     """
     channels = channels or leading_channels(spectra.graph)
     n, inner = len(channels), 1 - _GAP
@@ -109,21 +110,28 @@ def spectra_grid(
             spots += [(column + inner / 2, bottom + inner / 2, [a, b], literal(f"{a} – {b}"))] * (row != column)
     ticks = spectra.ticks(apart=0.045 * n * (1 + (spectra.step is None)), margin=0.018 * n)
     axis = {"showgrid": False, "fixedrange": True, "range": [-0.02, n - _GAP + 0.02]}
-    font = {"size": 12 if n <= LEGIBLE_CHANNELS else 10}
+    font = {"size": 12 if max(map(len, channels)) * n <= 80 else 10}
     names, middles = [literal(name, 20) for name in channels], np.arange(n) + inner / 2
-    slanted = max(map(len, channels)) * n > 80
+    headings = [_heading(name, 100 // n) for name in channels]
     figure = new_figure(
         height,
         xaxis=axis
         | {"tickvals": [c + inner * x for c in range(n) for x in ticks], "ticktext": [*ticks.values()] * n}
         | {"tickfont": {"size": 10}, "tickangle": 0, "ticks": "outside", "ticklen": 3, "tickcolor": GREY},
         xaxis2=axis
-        | {"overlaying": "x", "side": "top", "tickvals": middles, "ticktext": names, "tickfont": font}
-        | {"tickangle": -30 * slanted},
+        | {
+            "overlaying": "x",
+            "side": "top",
+            "tickvals": middles,
+            "ticktext": headings,
+            "tickfont": font,
+            "tickangle": 0,
+        },
         yaxis=axis | {"tickvals": middles[::-1], "ticktext": names, "tickfont": font},
         shapes=boxes,
         showlegend=False,
         hoverdistance=-1,
+        margin={"t": 44},
     )
     traces = [_line(*np.vstack(points).T, kind, source, 1.2) for (kind, source), points in lines.items() if points]
     handles = dict(zip(("x", "y", "customdata", "hovertext"), zip(*spots, strict=True), strict=False))
@@ -149,6 +157,12 @@ def pair_figure(spectra: ModelSpectra, a: str, b: str, height: int = 300) -> go.
             hover = {"hoverinfo": "text", "hovertext": [f"{('Measured', 'Model')[source]}: {v:.2f}" for v in y]}
             figure.add_trace(_line(x, y, kind, source, 1.7) | hover | {"showlegend": not source})
     return figure
+
+
+def _heading(name: str, width: int) -> str:
+    """A name on up to three lines of `width` letters."""
+    lines = wrap(name.replace("_", " ") if len(name) > width else name, width, break_long_words=False)
+    return "<br>".join(literal(line, width) for line in lines[:3])
 
 
 def _stretched(curves: list[tuple[Floats, Floats]]) -> list[tuple[Floats, Floats]]:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from cigraph.autoregressive.evidence.explain import Evidence
 from cigraph.dashboard.choices import remembered, show_value
-from cigraph.dashboard.graph.panels import PAIR_TAB
+from cigraph.dashboard.graph.panels import PAIR_TAB, open_pair
 from cigraph.dashboard.graph.places import ask_for_places
 from cigraph.dashboard.graph.variants import VARIANTS, compare_with, stop_comparing
 from cigraph.dashboard.selection import Selection
@@ -22,7 +22,7 @@ VIEWS = ("Graph", "Matrix", *VARIANTS)
 def draw_graph(selection: Selection, evidence: Evidence | None) -> list[list[str]]:
     """Returns the communities. They are those of the best model, so that nodes stay put when another is chosen."""
     graph, best = selection.graph, selection.ranking.best.graph
-    groups, height = communities(best), 460 if len(graph) <= CROWDED else 560
+    groups, height = communities(best), 460 if len(graph) <= CROWDED else 540
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         view = st.segmented_control(
             "View",
@@ -40,13 +40,12 @@ def draw_graph(selection: Selection, evidence: Evidence | None) -> list[list[str
         if len(names) == 1:
             remembered()["centre"] = None if names[0] == centre else names[0]
         else:
-            selection.select_pair(names)
-            st.session_state["panel"] = PAIR_TAB
+            open_pair(selection, names)
 
     with st.container():
         other = compare_with(view, selection) if view in VARIANTS else stop_comparing()
     if view == "Matrix":
-        figure = figures.matrix_figure(graph, groups, height)
+        figure = figures.matrix_figure(graph, groups, min(max(height, 9 * len(graph)), 650))
     elif other is not None:
         figure = figures.change_figure(graph, other, positions, weakest=weakest, height=height - 40)
     else:
@@ -58,11 +57,12 @@ def draw_graph(selection: Selection, evidence: Evidence | None) -> list[list[str
             groups=groups,
             weakest=weakest,
             episodes=episodes if len(episodes) <= CROWDED or centre else (),
-            selected=selection.pair if st.session_state.get("panel") == PAIR_TAB else (),
+            selected=selection.pair if remembered().get("panel") == PAIR_TAB else (),
+            centre=centre,
             height=height,
         )
     show_figure(figure, "graph", clicked)
-    st.caption(_caption(view, graph, weakest, centre))
+    st.caption(_caption(view, graph, weakest, centre, coloured=len(groups) > 1 and other is None))
     return groups
 
 
@@ -93,10 +93,12 @@ def _display_options(best: nx.Graph, groups: list[list[str]]) -> tuple[float, st
     return weakest, None, places or on_ring(groups)
 
 
-def _caption(view: str, graph: nx.Graph, weakest: float, centre: str | None) -> str:
+def _caption(view: str, graph: nx.Graph, weakest: float, centre: str | None, coloured: bool) -> str:
     if view == "Matrix":
-        return "A deeper colour is a stronger direct link; an empty cell has no edge. Click a cell to read about it."
+        return (
+            "The more colour, the stronger the direct link; an empty cell has no edge. Click a cell to read about it."
+        )
     hidden = sum(strength < weakest for *_, strength in graph.edges(data="strength"))
     filtered = f"Edges weaker than {weakest:g} are hidden: {hidden:,} of {len(graph.edges):,}. " * bool(hidden)
     hint = "Click the middle channel to see all again" if centre else "Click an edge to read about it"
-    return f"Wider is stronger. {filtered}{hint}."
+    return f"Wider is stronger{', and each colour is a community' * coloured}. {filtered}{hint}."

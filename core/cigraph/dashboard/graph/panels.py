@@ -1,12 +1,14 @@
 """What stands beside and below the graph: the ranked table, the selected pair, and all pairs."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import streamlit as st
 
 from cigraph.autoregressive.evidence.explain import Evidence
 from cigraph.autoregressive.evidence.wording import CAUTIONS
 from cigraph.autoregressive.ranking import pair_list
-from cigraph.dashboard.choices import choose, show_value
+from cigraph.dashboard.choices import choose, remembered, show_value
 from cigraph.dashboard.running import stop_job
 from cigraph.dashboard.selection import Selection, draw_pair
 from cigraph.dashboard.widgets import as_markdown, show_figure, show_table
@@ -33,7 +35,25 @@ def draw_status(selection: Selection) -> None:
     st.badge(f"Lag {selection.model.lag}", color="gray", help="How many steps back this model looks.")
 
 
-def draw_ranking(selection: Selection) -> None:
+def draw_side_panel(selection: Selection, evidence: Evidence | None) -> None:
+    memory = remembered()
+    ranked, pair = show_value(
+        st.tabs, TABS, "panel", memory.get("panel", RANKING_TAB), lambda tab: memory.update(panel=tab)
+    )
+    if pair.open:
+        with pair.container(gap="xsmall"):
+            _draw_pair(selection, evidence)
+    else:
+        with ranked.container(gap="xsmall"):
+            _draw_ranking(selection)
+
+
+def open_pair(selection: Selection, pair: Sequence[str]) -> None:
+    selection.select_pair(pair)
+    remembered()["panel"] = PAIR_TAB
+
+
+def _draw_ranking(selection: Selection) -> None:
     ranking, criterion = selection.ranking, CRITERIA[selection.ranking.settings.criterion]
     table = ranking.table.reset_index()[["rank", "lag", "delta", "weight", "difference"]]
     marked = table.assign(weight=100 * table["weight"]).style.set_properties(
@@ -50,19 +70,21 @@ def draw_ranking(selection: Selection) -> None:
             help="How much worse than the best. Under 2 is a near tie; over 10 is clear.",
         ),
         "weight": number("Weight", format="%.0f%%", width=58, help="Its share of the evidence among these graphs."),
-        "difference": st.column_config.TextColumn("Against the best"),
+        "difference": st.column_config.TextColumn(
+            "Against the best", width=min(6 * int(table["difference"].str.len().max()) + 120, 1200)
+        ),
     }
     show_table(
         marked, "ranked", selection.select_model, column_config=columns, row_height=25, height=37 + 25 * len(table)
     )
-    chosen = f"Against the best, graph {selection.place + 1}: {table['difference'][selection.place]}."
+    chosen = f"Graph {selection.place + 1} against the best: {table['difference'][selection.place]}."
     st.caption(as_markdown(chosen if selection.place else f"Click a row to draw it. {ranking.status}"))
     if len(ranking.lag_scores) > 1:
         show_figure(lag_figure(ranking, 165), "score_by_lag")
 
 
-def draw_selected_pair(selection: Selection, evidence: Evidence | None) -> None:
-    draw_pair(selection, selection.spectra(), evidence, height=230)
+def _draw_pair(selection: Selection, evidence: Evidence | None) -> None:
+    draw_pair(selection, selection.spectra(), evidence, "graph", height=230)
     pair, settings = selection.pair, selection.ranking.settings
     rules = {"force": settings.force, "forbid": settings.forbid}
     others = {rule: [other for other in pairs if set(other) != set(pair)] for rule, pairs in rules.items()}
@@ -137,7 +159,7 @@ def draw_all_pairs(selection: Selection, evidence: Evidence) -> None:
     }
 
     def clicked(row: int) -> None:
-        selection.select_pair(tuple(table.loc[row, ["channel_a", "channel_b"]]))
-        st.session_state["panel"] = PAIR_TAB
+        open_pair(selection, tuple(table.loc[row, ["channel_a", "channel_b"]]))
 
+    st.markdown(as_markdown(evidence.sentence(*selection.pair)))
     show_table(shown[list(columns)], "pairs", clicked, column_config=columns, placeholder="")

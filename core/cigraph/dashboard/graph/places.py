@@ -49,7 +49,7 @@ def read_places(content: bytes) -> dict[str, tuple[float, float]]:
     try:
         table = pd.read_csv(io.StringIO(text), sep=separator, dtype=str, keep_default_na=False)
         headings = {column.strip().lower().replace("_", " "): column for column in table}
-        across, up = (next(headings[key] for key in headings if re.match(axis, key)) for axis in (_ACROSS, _UP))
+        across, up = [next(headings[key] for key in headings if re.match(axis, key)) for axis in (_ACROSS, _UP)]
         labels = [column for column in table if column not in (across, up)]
         x, y = (table[column].str.replace(",", ".").astype(float).to_numpy() for column in (across, up))
     except (ValueError, StopIteration):

@@ -17,7 +17,6 @@ from cigraph.settings.preparation import PreparationSettings
 
 PAPER, LOGS = VARIANTS = ("Paper's procedure", "Log scale")
 _SLOTS = ("preparation/variant", "ranking/variant")
-_ON_LOG_SCALE = {"none": "log", "difference": "log_return"}
 
 
 def compare_with(variant: str, selection: Selection) -> nx.Graph | None:
@@ -25,7 +24,7 @@ def compare_with(variant: str, selection: Selection) -> nx.Graph | None:
     prepared = selection.model.study.prepared
     settings, subject = _paper(prepared) if variant == PAPER else _logs(prepared)
     if settings == prepared.settings:
-        st.info("No channel can go on a log scale: each is on one already, or has values that are not positive.")
+        st.info("No channel can go on a log scale: each is on one already, or is often negative.")
         return stop_comparing()
     context = replace(selection.context, preparation_settings=settings)
     other = context.preparing(_SLOTS[0]).value
@@ -55,12 +54,13 @@ def _paper(prepared: Prepared) -> tuple[PreparationSettings, str]:
 
 
 def _logs(prepared: Prepared) -> tuple[PreparationSettings, str]:
-    positive = np.nanmin(prepared.raw, axis=0) > 0
-    logs = {
-        name: _ON_LOG_SCALE[kind]
-        for name, kind, possible in zip(prepared.channels, prepared.transforms, positive, strict=True)
-        if possible and kind in _ON_LOG_SCALE
-    }
+    """Logs for amounts, which a stray reading may take below zero, but not for what is often negative."""
+    logs = {}
+    for name, kind, raw in zip(prepared.channels, prepared.transforms, prepared.raw.T, strict=True):
+        if kind == "none" and np.nanquantile(raw, 0.02) >= 0:
+            logs[name] = "log"
+        elif kind == "difference" and np.nanmin(raw) > 0:
+            logs[name] = "log_return"
     which = "all channels" if len(logs) == len(prepared.channels) else short_list(logs, 4)
     transforms = tuple((dict(prepared.settings.transforms) | logs).items())
     return replace(prepared.settings, transforms=transforms), f"A log scale for {which}"

@@ -1,0 +1,110 @@
+import re
+
+import numpy as np
+import pytest
+
+import cigraph
+from cigraph.autoregressive.simulation import process_on, random_process
+from tests.dashboard.driver import drawn_links, figure_of, go_to, open_page, result_of, settle, text_of, upload
+
+CHAIN = process_on("ABCD", ["AB", "BC", "CD"], lag=1).sample(1500)
+
+
+def links(*pairs):
+    return set(map(frozenset, pairs))
+
+
+def open_pair(app, a, b):
+    app.session_state["remembered"].update(panel="One pair", pair=(a, b))
+    return settle(app)
+
+
+def test_an_upload_gives_its_true_graph_and_the_librarys_numbers():
+    app = open_page("graph", CHAIN)
+    assert drawn_links(app) == links("AB", "BC", "CD")
+    assert "Proved best" in text_of(app) and "3 of 6 pairs" in text_of(app)
+    assert list(app.dataframe[0].value["delta"]) == pytest.approx(
+        list(cigraph.rank_graphs(CHAIN).table["delta"]), abs=1e-3
+    )
+
+
+def test_the_sidebar_reaches_the_ranking_and_is_forgotten_with_the_data():
+    app = open_page("graph", CHAIN)
+    app.multiselect(key="channels").set_value(["A", "C"])
+    app.selectbox(key="lags").select("1-2")
+    app.date_input(key="end_day").set_value(CHAIN.index[1199].date())
+    assert drawn_links(settle(app)) == links("AC")
+    assert result_of(app, "ranking").lags == (1, 2) and len(result_of(app, "preparation").values) == 1200
+    app.multiselect(key="adjust").set_value(["B"])
+    assert drawn_links(settle(app)) == set()
+    assert len(result_of(settle(upload(app, CHAIN[1:])), "ranking").channels) == 4
+
+
+def test_forbidding_an_edge_shows_its_price_and_can_be_undone():
+    app = open_pair(open_page("graph", CHAIN), "B", "A")
+    app.segmented_control(key="rule").set_value("forbid")
+    assert frozenset("AB") not in drawn_links(settle(app))
+    lags = result_of(app, "ranking").lags
+    price = (
+        cigraph.rank_graphs(CHAIN, lags, forbid=[("A", "B")]).best.score - cigraph.rank_graphs(CHAIN, lags).best.score
+    )
+    assert f"costs {price:,.1f} BIC points" in text_of(app)
+    app.button(key="release").click()
+    assert frozenset("AB") in drawn_links(settle(app))
+
+
+def test_a_forced_edge_does_not_outlive_its_channel():
+    app = open_pair(open_page("graph", CHAIN), "A", "D")
+    app.segmented_control(key="rule").set_value("force")
+    assert frozenset("AD") in drawn_links(settle(app))
+    app.multiselect(key="channels").set_value(["A", "B", "C"])
+    assert drawn_links(settle(app)) == links("AB", "BC")
+
+
+def test_the_papers_procedure_adds_the_edge_that_a_shared_cycle_fakes():
+    table = process_on("ABC", ["AB"], lag=1).sample(2000)
+    table[["A", "C"]] += 6 * (table.index.hour == 8)[:, None]
+    app = open_page("graph", table)
+    app.segmented_control(key="view").set_value("Paper's procedure")
+    assert re.search(r"adds \d edges? \(A–C", text_of(settle(app)))
+
+
+def test_the_log_scale_takes_amounts_and_leaves_signed_channels():
+    app = open_page("graph", np.exp(CHAIN).assign(D=CHAIN["D"]))
+    app.segmented_control(key="view").set_value("Log scale")
+    assert "A log scale for A, B and C" in text_of(settle(app))
+    assert links(*result_of(app, "ranking/variant").best.edges) == links("AB", "BC", "CD")
+
+
+def test_a_larger_network_can_be_filtered_centred_and_seen_in_part():
+    app = open_page("graph", random_process(22, lag=1).sample(1200))
+    graph = result_of(app, "ranking").best.graph
+    app.select_slider(key="weakest").set_value(0.05)
+    assert drawn_links(settle(app)) == links(*((a, b) for a, b, s in graph.edges(data="strength") if s >= 0.05))
+    hub = max(graph, key=graph.degree)
+    app.select_slider(key="weakest").set_value(0.0)
+    app.selectbox(key="centre").select(hub)
+    assert set().union(*drawn_links(settle(app))) == {hub, *graph[hub]}
+    settle(go_to(app, "spectra")).multiselect(key="subset").set_value(["x1", "x2", "x3"])
+    assert figure_of(settle(app), "spectra_grid")["layout"]["yaxis"]["ticktext"] == ["x1", "x2", "x3"]
+
+
+BAD = {
+    "empty": b"",
+    "prose": "Dear colleague,\nthe data will follow next week.\n",
+    "one channel": CHAIN[["A"]],
+    "five rows": CHAIN[:5],
+}
+
+
+@pytest.mark.parametrize("name", BAD)
+def test_unusable_data_gets_a_message_on_every_page(name):
+    app = open_page("graph", BAD[name])
+    for page in ("graph", "spectra", "data"):
+        assert len(settle(go_to(app, page)).error) == 1
+
+
+def test_a_constant_channel_and_infinite_values_do_not_spoil_the_graph():
+    table = CHAIN.assign(E=1.0)
+    table.iloc[[5, 700], 0] = np.inf
+    assert drawn_links(open_page("graph", table)) == links("AB", "BC", "CD")

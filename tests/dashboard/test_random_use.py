@@ -1,0 +1,92 @@
+"""Random sequences of controls, page switches, uploads and cancels."""
+
+import os
+import random
+from typing import get_args
+
+import pytest
+
+import cigraph
+from cigraph.api.reading import Upload
+from cigraph.autoregressive.simulation import random_process
+from cigraph.dashboard.choices import FIELDS
+from cigraph.figures.graph import STRENGTH_STEPS
+from tests.dashboard.driver import AWKWARD_NAMES, as_file, drawn_links, go_to, open_page, settle, upload
+
+GAPPY = random_process(4, seed=2).sample(400).set_axis(AWKWARD_NAMES[:4], axis=1) + 20
+TABLES = [random_process(4).sample(500), GAPPY.mask(GAPPY > 21.5), GAPPY.to_csv(index=False), "no table"]
+TEXTS = ["", "", "2h", "2", "UTC", "nonsense", ";", "%Y"]
+# AppTest tells only the labels of options, and wants their values.
+VALUES = {name: get_args(setting.type) for name, setting in FIELDS.items() if name != "lags"}
+VALUES |= {"weakest": STRENGTH_STEPS, "rule": ["free", "force", "forbid"], "channel_transform": VALUES["transform"]}
+SEEDS = range(int(os.environ.get("CIGRAPH_RANDOM_SEEDS", "2")))
+
+
+def act(app, draw):
+    """Change one thing, and say what."""
+    kinds = [app.selectbox, app.multiselect, app.toggle, app.segmented_control, app.button, app.text_input]
+    kinds += [app.number_input, app.date_input, app.select_slider]
+    widget = draw.choice([w for w in draw.choice([kind for kind in kinds if len(kind)]) if not w.disabled])
+    if widget.type == "button":
+        widget.click()
+    elif widget.type == "multiselect":
+        widget.set_value(draw.sample(widget.options, draw.randint(0, min(3, len(widget.options)))))
+    elif widget.type == "toggle":
+        widget.set_value(not widget.value)
+    elif widget.type == "text_input":
+        widget.set_value(draw.choice(TEXTS))
+    elif widget.type == "number_input":
+        widget.set_value(draw.choice([None, 2, 7]))
+    elif widget.type == "date_input":
+        widget.set_value(widget.min + draw.random() * (widget.max - widget.min))
+    else:
+        widget.set_value(draw.choice(VALUES.get(widget.key) or widget.options))
+    return widget.key
+
+
+def expected_links(table, choices, ranking):
+    """The library's answer for the file and for the choices that the controls hold."""
+    options = {kind: {} for kind in ("read", "prepare")}
+    for name, value in choices.items():
+        if name in FIELDS and hasattr(ranking.best.study.prepared.settings, name):
+            options["prepare"][name] = value
+        elif name in FIELDS and not hasattr(ranking.settings, name):
+            options["read"][name] = value
+    reading = cigraph.inspect(Upload(*as_file(table)[:2]), **options["read"])
+    wanted = [name for name in options["prepare"].pop("channels", ()) if name in reading.frame] or reading.selected
+    frame = reading.frame[[name for name in reading.frame if name in (*wanted, *choices.get("adjust", ()))]]
+    options["prepare"]["keep"] = [name for name in choices.get("keep", ()) if name in frame]
+    options["prepare"]["transforms"] = [pair for pair in choices.get("transforms", ()) if pair[0] in frame]
+    assert (ranking.settings.lags, ranking.settings.criterion) == (
+        choices.get("lags", "auto"),
+        choices.get("criterion", "bic"),
+    )
+    best = cigraph.rank_graphs(frame, **options["prepare"], **ranking.settings.changed()).best
+    assert ranking.best.score == pytest.approx(best.score)
+    return set(map(frozenset, best.edges))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_exception_and_no_stale_graph(seed):
+    draw, table, checked = random.Random(seed), TABLES[seed % 3], 0
+    app = open_page("graph", table)
+    for step in range(30):
+        luck = draw.random()
+        if luck < 0.1 or (app.error and luck < 0.4):
+            table = draw.choice([other for other in TABLES if other is not table])
+            upload(app, table)
+        elif luck < 0.35:
+            go_to(app, draw.choice(["graph", "spectra", "data", "data"]))
+            app.session_state["remembered"]["panel"] = draw.choice(["One pair", "Ranked graphs"])
+        else:
+            print(step, act(app, draw))
+        assert not app.run().exception, app.exception[0].stack_trace
+        if step % 5 == 4 and not settle(go_to(app, "graph")).error and "Cancelled" not in str(app.caption.values):
+            app.session_state["view"] = "Graph"
+            choices = app.session_state["remembered"]
+            choices.update(centre=None, weakest=0.0)
+            if settle(app).get("plotly_chart"):
+                ranking = app.session_state["watches"]["ranking"].job.value
+                assert drawn_links(app) == expected_links(table, choices, ranking)
+                checked += 1
+    assert checked
