@@ -63,7 +63,7 @@ def neighbourhood_of(board: Board, visit: Visit) -> Neighbourhood:
     promise = _promise(board, visit, prices)
     sober = promise / [board.flattery.get(flip, 1.0) for flip in enumerate(absent.tolist())]
     by_promise = np.argsort(-sober, kind="stable")
-    wanted = max(np.count_nonzero(sober > 0.3), 40, 2 * board.top)
+    wanted = max(np.count_nonzero(promise > 0.5), 40, 2 * board.top)
     count = min(wanted, np.count_nonzero(board.free), MOST_MOVABLE // width)
     movable, firm = by_promise[:count], by_promise[count:]
     edges, gaps = movable[~absent[movable]], movable[absent[movable]]
@@ -91,6 +91,7 @@ def neighbourhood_of(board: Board, visit: Visit) -> Neighbourhood:
     )
     relative = np.abs((neighbourhood.changes() - neighbourhood.prices) / prices[pairs]) + 1e-9
     flattery = promise[pairs] * np.where(absent[pairs], 1 / relative, relative)
+    board.flattery = {flip: ratio**0.9 for flip, ratio in board.flattery.items()}  # it fades as the graph changes
     board.flattery.update(zip(zip(pairs.tolist(), absent[pairs].tolist(), strict=True), flattery.clip(1), strict=True))
     return neighbourhood
 

@@ -1,0 +1,123 @@
+"""Whole rankings with default settings, from small networks to large ones, and how far the proofs reach."""
+
+from collections.abc import Iterator
+from functools import partial
+from time import process_time
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+import cigraph
+from benchmarks.measure import SAMPLES, Table, reference_file, timed
+from cigraph.autoregressive.fitting.newton import ROUGH, maximise
+from cigraph.autoregressive.model import Model
+from cigraph.autoregressive.ranking import Ranking
+from cigraph.progress import Progress
+
+REAL = {
+    "Air pollution 2006": "air_pollution_2006.csv",
+    "Zurich": "zurich_2017_hourly.csv",
+    "Beijing stations": "beijing_2015_pm25_12stations.csv",
+    "Tennessee Eastman": "tennessee_eastman_normal_52ch.csv",
+    "Beijing, all": "beijing_2015_72ch.csv",
+}
+
+
+def tables() -> Iterator[Table]:
+    yield _simulated()
+    frames = {
+        "London": cigraph.read(SAMPLES / "london_marylebone_2004_hourly.csv"),
+        "ECB returns": cigraph.read(SAMPLES / "ecb_fx_daily_log_returns.csv"),
+    }
+    frames |= {name: cigraph.read(reference_file(f"series/{file}")) for name, file in REAL.items()}
+    yield _real(dict(sorted(frames.items(), key=lambda item: item[1].shape[1])))
+    yield _local_against_exact([frames[name] for name in ("London", "Zurich", "Beijing stations", "ECB returns")])
+
+
+def edge_errors(found: nx.Graph, truth: nx.Graph) -> tuple[int, float]:
+    """The number of wrong pairs, and the edge F1."""
+    ours, true = ({frozenset(edge) for edge in graph.edges} for graph in (found, truth))
+    return len(ours ^ true), 2 * len(ours & true) / (len(ours) + len(true))
+
+
+def _proof(ranking: Ranking) -> str:
+    return {0: "none", 1: "the best"}.get(ranking.proved_places, f"top {ranking.proved_places}")
+
+
+def _simulated() -> Table:
+    rows = []
+    for channels, length in (
+        (8, 500),
+        (8, 2000),
+        (8, 8760),
+        (12, 2000),
+        (12, 8760),
+        (20, 8760),
+        (30, 8760),
+        (100, 8760),
+    ):
+        frame, graph = cigraph.simulate(channels=channels, rows=length, lag=3, seed=11)
+        seconds, ranking = timed(partial(cigraph.rank_graphs, frame))
+        rows.append(
+            (channels, length, seconds, edge_errors(ranking.best.graph, graph)[1], ranking.best.lag, _proof(ranking))
+        )
+    return Table("Simulated networks, true lag 3", ("Channels", "Rows", "Seconds", "Edge F1", "Lag", "Proved"), rows)
+
+
+def _real(frames: dict[str, pd.DataFrame]) -> Table:
+    rows = []
+    for name, frame in frames.items():
+        seen: list[float] = []
+        start = process_time()
+        seconds, ranking = timed(partial(cigraph.rank_graphs, frame, progress=partial(_note_answers, seen)))
+        best, channels = ranking.best, len(ranking.channels)
+        better = _improving_flips(best) if channels <= 30 else "not checked"
+        rows.append((name, channels, seen[0] - start, seconds, best.lag, len(best.edges), _proof(ranking), better))
+    header = (
+        "Series",
+        "Channels",
+        "First graph, s",
+        "End, s",
+        "Lag",
+        "Edges",
+        "Proved",
+        "Single flips that improve it",
+    )
+    return Table("Real networks", header, rows)
+
+
+def _note_answers(times: list[float], progress: Progress) -> None:
+    if progress.best:
+        times.append(process_time())
+
+
+def _improving_flips(model: Model) -> int:
+    """By refitting every neighbour."""
+    start, graphs = model.dual_point(), model.absent_flags ^ np.eye(len(model.absent_flags), dtype=bool)
+    scores = (
+        model.study.scoring.score(maximise(start, absent, ROUGH)[0].value, model.lag, absent) for absent in graphs
+    )
+    return sum(score < model.score - 0.01 for score in scores)
+
+
+def _local_against_exact(frames: list[pd.DataFrame], trials: int = 60) -> Table:
+    random, rows = np.random.default_rng(0), []
+
+    def simulated() -> pd.DataFrame:
+        sizes = {"channels": random.integers(5, 8), "rows": random.choice([300, 1000, 4000])}
+        return cigraph.simulate(**sizes, seed=random.integers(10**6))[0]
+
+    def real() -> pd.DataFrame:
+        frame, length = frames[random.integers(len(frames))], random.choice([700, 2500])
+        start = random.integers(len(frame) - length)
+        return frame.iloc[start : start + length, random.choice(frame.shape[1], random.integers(5, 8), replace=False)]
+
+    for name, draw in (("Simulated", simulated), ("Slices of real series", real)):
+        agreed = 0
+        for _ in range(trials):
+            prepared = cigraph.prepare(draw())
+            local, exact = (cigraph.rank_graphs(prepared, "1-8", 1, search=search) for search in ("local", "exact"))
+            agreed += exact.proved and (local.best.lag, local.best.edges) == (exact.best.lag, exact.best.edges)
+        rows.append((name, trials, agreed))
+    return Table("Local against exact search, 5–7 channels", ("Series", "Trials", "Same best model"), rows)
