@@ -5,17 +5,9 @@ from pathlib import Path
 import streamlit as st
 
 PAGES = Path(__file__).resolve().parent / "pages"
-ICONS = {
-    "graph": "hub",
-    "spectra": "ssid_chart",
-    "data": "table_view",
-    "stability": "verified",
-    "penalty": "tune",
-    "portfolio": "account_balance",
-    "classroom": "school",
-}
+NAMES = ("graph", "spectra", "data", "stability", "penalty", "portfolio", "classroom")
 STYLE = """<style>
-.stMainBlockContainer {padding: 4.2rem 2rem 3rem}
+.stMainBlockContainer {padding: 4rem 2rem 3rem}
 .stMainBlockContainer h2 {padding-top: 0}
 [data-testid=stSidebarHeader] {margin: 0}
 /* A table's own download would hand a spreadsheet a name such as =1+1 as a formula. Our exports keep it text. */
@@ -25,16 +17,12 @@ button[aria-label="Download as CSV"] {display: none}
 
 def main() -> None:
     # Imported here, so that the server starts without waiting for the numerical libraries.
-    from cigraph.dashboard.sidebar import draw_sidebar
+    from cigraph.dashboard.sidebar import ICON, draw_sidebar
 
-    st.set_page_config(layout="wide")
+    st.set_page_config(layout="wide", page_icon=ICON)
     st.html(STYLE)
-    pages = [
-        st.Page(PAGES / f"{name}.py", title=name.title(), icon=f":material/{icon}:")
-        for name, icon in ICONS.items()
-        if (PAGES / f"{name}.py").exists()
-    ]
-    page = st.navigation(pages, position="top")
+    # No icons: the browser would fetch a page's icon from another host, to show it on its tab.
+    page = st.navigation([st.Page(PAGES / f"{name}.py", title=name.title()) for name in NAMES], position="top")
     st.set_page_config(page_title=f"{page.title} · cigraph")
     with st.sidebar:
         draw_sidebar()

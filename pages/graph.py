@@ -7,6 +7,7 @@ import streamlit as st
 from cigraph.dashboard.context import current
 from cigraph.dashboard.graph import panels
 from cigraph.dashboard.graph.drawing import draw_graph
+from cigraph.dashboard.graph.share import draw_share
 from cigraph.dashboard.selection import current_selection
 from cigraph.dashboard.widgets import as_markdown, bullets
 from cigraph.figures.network import CROWDED
@@ -17,12 +18,14 @@ with heading:
     title = st.container(horizontal=True, vertical_alignment="center")
     title.header(as_markdown(st.session_state["source"].title), anchor=False, width="content")
     selection = current_selection(current())
-with title:
-    panels.draw_status(selection)
 
 left, right = st.columns([5, 4] if len(selection.graph) <= CROWDED else [2, 1], gap="medium")
 with left.container(gap="xsmall"):
-    groups = draw_graph(selection, selection.evidence_at_hand())
+    groups, positions = draw_graph(selection, selection.evidence_at_hand())
+with title:
+    panels.draw_status(selection)
+    st.space("stretch")
+    draw_share(selection, positions)
 with heading:
     if evidence := selection.evidence():
         st.markdown(as_markdown(evidence.summary))
@@ -31,7 +34,7 @@ with heading:
 with right:
     panels.draw_side_panel(selection, evidence)
 
-notes, pairs, share = st.tabs(["What was done to the data", "All pairs", "Share"], key="details", on_change="rerun")
+notes, pairs = st.tabs(["What was done to the data", "All pairs"], key="details", on_change="rerun")
 with notes:
     bullets(selection.ranking.notes or ["The data needed no preparation."])
     st.page_link(

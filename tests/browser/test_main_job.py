@@ -55,6 +55,12 @@ def test_from_the_sample_to_an_edge_of_ones_own(server, new_tab):
             figure(tab, "graph").locator(".modebar-btn[data-title*=Download]").click()
         assert saved.value.path().read_bytes().startswith(start)
 
+    tab.get_by_role("button", name="Share").click()
+    with tab.expect_download() as saved:
+        tab.locator(".st-key-report button:visible").click()
+    assert "chain.csv" in saved.value.path().read_text()
+    tab.keyboard.press("Escape")
+
     go_to(tab, "Spectra")
     assert [tab.locator(f".st-key-spectra_{box} input").input_value() for box in ("first", "second")] == ["B", "C"]
 

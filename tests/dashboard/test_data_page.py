@@ -28,6 +28,7 @@ def test_an_overruled_step_reaches_the_graph_and_can_be_reset():
     app.selectbox(key="channel_transform").select("log")
     prepared = result_of(settle(go_to(settle(app), "graph")), "ranking").best.study.prepared
     assert not prepared.cycles.any() and prepared.transforms == ("log", "none", "none")
+    assert "--no-remove-cycles" in app.code[0].value and "--transform-channel x1 log" in app.code[0].value
     settle(go_to(app, "data")).button(key="reset_preparation").click()
     assert result_of(settle(app), "preparation").settings == PreparationSettings()
 

@@ -89,6 +89,19 @@ def test_a_larger_network_can_be_filtered_centred_and_seen_in_part():
     assert figure_of(settle(app), "spectra_grid")["layout"]["yaxis"]["ticktext"] == ["x1", "x2", "x3"]
 
 
+def test_the_copied_python_makes_the_ranking_on_screen(tmp_path, monkeypatch):
+    table = CHAIN.assign(E=1.0)
+    app = open_page("graph", table)
+    app.multiselect(key="channels").set_value(["A", "C", "D", "E"])
+    app.multiselect(key="adjust").set_value(["B"])
+    app.selectbox(key="criterion").set_value("aic")
+    code, names = settle(app).code[1].value, {}
+    monkeypatch.chdir(tmp_path)
+    table.to_csv("table.csv")
+    exec(code, names)
+    assert names["ranking"].table.equals(result_of(app, "ranking").table)
+
+
 BAD = {
     "empty": b"",
     "prose": "Dear colleague,\nthe data will follow next week.\n",

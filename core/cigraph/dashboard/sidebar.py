@@ -10,12 +10,13 @@ from cigraph.dashboard.choices import choose, chosen, control, remembered, show_
 from cigraph.dashboard.context import reading_job
 from cigraph.dashboard.running import outcome_of, start_job, stop_all_jobs
 from cigraph.dashboard.sources import Source, offered_files, source_on_disk, uploaded_source
-from cigraph.figures.ranking import CRITERIA
+from cigraph.settings.ranking import CRITERIA
 
-LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 112 26" width="112" height="26" fill="#2A86C4">
-<path d="M4 21 13 5l9 16" fill="none" stroke="#2A86C4" stroke-width="2.5"/>
-<circle cx="4" cy="21" r="4"/><circle cx="22" cy="21" r="4"/><circle cx="13" cy="5" r="4" fill="#E69F00"/>
-<text x="33" y="20" font-family="Helvetica,Arial,sans-serif" font-size="20" font-weight="600">cigraph</text></svg>"""
+_SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} 26" width="{0}" height="26" fill="#2A86C4">{1}</svg>'
+_MARK = """<path d="M4 21 13 5l9 16" fill="none" stroke="#2A86C4" stroke-width="2.5"/>
+<circle cx="4" cy="21" r="4"/><circle cx="22" cy="21" r="4"/><circle cx="13" cy="5" r="4" fill="#E69F00"/>"""
+_NAME = '<text x="33" y="20" font-family="Helvetica,Arial,sans-serif" font-size="20" font-weight="600">cigraph</text>'
+ICON, LOGO = _SVG.format(26, _MARK), _SVG.format(112, _MARK + _NAME)
 LAG_RANGES = ("auto", "1-2", "1-4", "1-8", "1-12", "1-24")
 
 

@@ -4,8 +4,7 @@ import plotly.graph_objects as go
 
 from cigraph.autoregressive.ranking import Ranking
 from cigraph.figures.style import BLUE, GREY, new_figure
-
-CRITERIA = {"bic": "BIC", "aic": "AIC", "aicc": "AICc"}
+from cigraph.settings.ranking import CRITERIA
 
 
 def lag_figure(ranking: Ranking, height: int = 220) -> go.Figure:

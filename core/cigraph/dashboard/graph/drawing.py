@@ -19,8 +19,8 @@ from cigraph.figures.placement import Positions, communities, on_ring
 VIEWS = ("Graph", "Matrix", *VARIANTS)
 
 
-def draw_graph(selection: Selection, evidence: Evidence | None) -> list[list[str]]:
-    """Returns the communities. They are those of the best model, so that nodes stay put when another is chosen."""
+def draw_graph(selection: Selection, evidence: Evidence | None) -> tuple[list[list[str]], Positions]:
+    """Returns the communities and all channels' places: the best model's, so that nodes stay put for the others."""
     graph, best = selection.graph, selection.ranking.best.graph
     groups, height = communities(best), 460 if len(graph) <= CROWDED else 540
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
@@ -34,7 +34,9 @@ def draw_graph(selection: Selection, evidence: Evidence | None) -> list[list[str
             persist_state="session",
         )
         with st.popover("Display", icon=":material/tune:", type="tertiary"):
-            weakest, centre, positions = _display_options(best, groups)
+            weakest, centre = _display_options(best)
+            places = ask_for_places(list(best)) or on_ring(groups)
+    positions = figures.neighbourhood_layout(best, centre, list(places), weakest) if centre else places
 
     def clicked(names: Sequence[str]) -> None:
         if len(names) == 1:
@@ -63,11 +65,11 @@ def draw_graph(selection: Selection, evidence: Evidence | None) -> list[list[str
         )
     show_figure(figure, "graph", clicked)
     st.caption(_caption(view, graph, weakest, centre, coloured=len(groups) > 1 and other is None))
-    return groups
+    return groups, places
 
 
-def _display_options(best: nx.Graph, groups: list[list[str]]) -> tuple[float, str | None, Positions]:
-    memory, order = remembered(), [name for group in groups for name in group]
+def _display_options(best: nx.Graph) -> tuple[float, str | None]:
+    memory = remembered()
     centre = show_value(
         st.selectbox,
         "Only one channel and its neighbours",
@@ -87,10 +89,7 @@ def _display_options(best: nx.Graph, groups: list[list[str]]) -> tuple[float, st
         options=figures.STRENGTH_STEPS,
         format_func="{:g}".format,
     )
-    places = ask_for_places(order)
-    if centre:
-        return weakest, centre, figures.neighbourhood_layout(best, centre, order, weakest)
-    return weakest, None, places or on_ring(groups)
+    return weakest, centre
 
 
 def _caption(view: str, graph: nx.Graph, weakest: float, centre: str | None, coloured: bool) -> str:

@@ -12,9 +12,9 @@ from cigraph.dashboard.choices import choose, remembered, show_value
 from cigraph.dashboard.running import stop_job
 from cigraph.dashboard.selection import Selection, draw_pair
 from cigraph.dashboard.widgets import as_markdown, show_figure, show_table
-from cigraph.figures.ranking import CRITERIA, lag_figure
+from cigraph.figures.ranking import lag_figure
 from cigraph.figures.style import ORANGE
-from cigraph.settings.ranking import spell_lags
+from cigraph.settings.ranking import CRITERIA, spell_lags
 
 RANKING_TAB, PAIR_TAB = TABS = ("Ranked graphs", "One pair")
 RULES = {"free": "Let the data decide", "force": "Force", "forbid": "Forbid"}
