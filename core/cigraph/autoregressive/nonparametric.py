@@ -20,7 +20,7 @@ def nonparametric_spectra(prepared: Prepared) -> Spectra:
     """
     values = prepared.values
     rows, n = len(values) - 1, values.shape[1]
-    persistence = np.vecdot(values[1:], values[:-1], axis=0) / np.vecdot(values, values, axis=0)
+    persistence = (values[1:] * values[:-1]).sum(axis=0) / np.square(values).sum(axis=0)
     whitened = (values[1:] - persistence * values[:-1]) * np.sqrt(prepared.weights[1:])[:, None]
     transform = fft.rfft(whitened, axis=0)[1 : (rows + 1) // 2] / np.sqrt(prepared.weights[1:].sum())
     bands = int(np.clip(len(transform) // (2 * n + 24), 1, MOST_FREQUENCIES))

@@ -34,7 +34,8 @@ def _transfer(coefficients: Floats, frequencies: Floats) -> Complexes:
     """B(f) = Σ B_k exp(−2πi f k), for B = [B_p … B_0]: (F, n, n)."""
     n = len(coefficients)
     by_lag = coefficients.reshape(n, -1, n).transpose(1, 0, 2)[::-1].reshape(-1, n * n)
-    return (np.exp(-2j * np.pi * np.outer(frequencies, np.arange(len(by_lag)))) @ by_lag).reshape(-1, n, n)
+    phases: Complexes = np.exp(-2j * np.pi * np.outer(frequencies, np.arange(len(by_lag))))
+    return (phases @ by_lag).reshape(-1, n, n)
 
 
 def inverse_spectrum(coefficients: Floats, frequencies: Floats) -> Complexes:
@@ -63,5 +64,5 @@ def edge_strengths(coefficients: Floats) -> Floats:
 def spectra_of(spectrum: Complexes, frequencies: Floats, channels: tuple[str, ...], scales: Floats) -> Spectra:
     """Everything that users read off the spectral matrices of a standardised series."""
     power = spectrum.diagonal(axis1=1, axis2=2).real * scales**2
-    partial = squared_coherence(np.linalg.inv(spectrum))
+    partial = squared_coherence(np.linalg.inv(spectrum).astype(complex))
     return Spectra(channels, frequencies, power, squared_coherence(spectrum), partial)

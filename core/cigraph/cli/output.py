@@ -69,7 +69,8 @@ def progress_display() -> Iterator[ProgressCallback]:
     from rich import progress as bars
     from rich.console import Console
 
-    interrupted, started, stages_logged = False, time.monotonic(), set()
+    interrupted, started = False, time.monotonic()
+    stages_logged: set[str] = set()
 
     def interrupt(*_: object) -> None:
         nonlocal interrupted

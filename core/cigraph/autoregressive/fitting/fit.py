@@ -77,8 +77,8 @@ def _by_proximal_steps(stalled: DualPoint, absent: Flags, tolerance: float) -> F
         model, multipliers, pull = point.coefficients, point.multipliers, pull / 2
         if gain < SETTLED:
             break
-    if start := dual.at(multipliers):
-        point, certified = maximise(start, absent, tolerance)
+    if unpulled := dual.at(multipliers):
+        point, certified = maximise(unpulled, absent, tolerance)
         if certified:
             return _certified(point, absent)
         stalled = max(stalled, point, key=lambda point: point.value)

@@ -32,7 +32,7 @@ class Layout:
 
     def collect(self, matrix: Floats) -> Floats:
         """The adjoint of `spread`: the sum of the cells that share each number."""
-        return np.bincount(self.slots.ravel(), matrix.ravel())[:-1].reshape(-1, self.width)
+        return np.bincount(self.slots.ravel(), matrix.ravel())[:-1].reshape(-1, self.width).astype(float)
 
     def pair_blocks(self, matrix: Floats, pairs: Integers) -> Floats:
         """The submatrix on each pair's `rows`."""

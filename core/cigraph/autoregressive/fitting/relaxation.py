@@ -29,12 +29,14 @@ def solve_relaxation(dual: Dual, absent: Flags, whiten: bool = False, **scs_opti
     n, slots = dual.layout.channel_count, dual.layout.slots.ravel()
     basis = dual.origin().whitener if whiten else np.eye(len(dual.moments))
     unknown = cp.Variable(dual.moments.shape, PSD=True)
-    x = basis.T @ unknown @ basis if whiten else unknown
+    x: Any = basis.T @ unknown @ basis if whiten else unknown
     sums = sparse.csr_array((np.ones(len(slots)), (slots, np.arange(len(slots)))))
     zero_sums = sums[np.flatnonzero(np.repeat(absent, dual.layout.width))]
     constraints = [zero_sums @ cp.vec(x, order="C") == 0] if absent.any() else []
     trace = cp.sum(cp.multiply(basis @ dual.moments @ basis.T, unknown))
-    problem = cp.Problem(cp.Minimize(trace - cp.log_det(unknown[-n:, -n:]) - log_det(basis[-n:, -n:])), constraints)
+    problem: Any = cp.Problem(
+        cp.Minimize(trace - cp.log_det(unknown[-n:, -n:]) - log_det(basis[-n:, -n:])), constraints
+    )
     try:
         with warnings.catch_warnings(action="ignore"):  # the status tells of inaccuracy
             problem.solve(solver=cp.SCS, **scs_options)

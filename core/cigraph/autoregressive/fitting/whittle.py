@@ -36,15 +36,15 @@ class Whittle:
         mixer = np.stack([waves.real, -waves.imag], axis=1).reshape(-1, width**2)
         spectrum = np.ascontiguousarray(self.spectrum.transpose(1, 2, 0))
         conjugate, ends = spectrum.conj(), np.stack([first, second], axis=1)
-        matrix = np.zeros((count, width, count, width))
+        by_pair = np.zeros((count, width, count, width))
         chunk = max(1, 20_000 // (count * len(waves)))
         for start in range(0, count, chunk):
             rows, later = slice(start, start + chunk), ends[start:]
             products = spectrum[first[rows]].take(later, axis=1) * conjugate[second[rows]].take(later[:, ::-1], axis=1)
             blocks = products.reshape(-1, len(waves)).view(np.float64) @ mixer
-            matrix[rows, :, start:] = blocks.reshape(-1, len(later), width, width).transpose(0, 2, 1, 3)
+            by_pair[rows, :, start:] = blocks.reshape(-1, len(later), width, width).transpose(0, 2, 1, 3)
             self.work.spend(products.size * (4 * width**2 + 60))
-        matrix = matrix.reshape(count * width, -1)
+        matrix = by_pair.reshape(count * width, -1)
         # Within a channel, shift −h repeats shift h. A ridge on the repeats makes them idle.
         repeats = (np.arange(self.layout.channel_count)[:, None] * width + np.arange(self.layout.lag)).ravel()
         matrix[repeats, repeats] *= 2

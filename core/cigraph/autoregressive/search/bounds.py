@@ -17,7 +17,7 @@ from cigraph.numerics import Floats, Integers, cholesky
 
 def _newton_steps(point: DualPoint, pairs: Integers) -> Floats:
     """Each pair's own Newton step, with all other pairs held still."""
-    return np.linalg.solve(pair_curvatures(point, pairs), point.slope[pairs, :, None])[..., 0]
+    return np.linalg.solve(pair_curvatures(point, pairs), point.slope[pairs, :, None])[..., 0].astype(float)
 
 
 def removal_costs(point: DualPoint, edges: Integers) -> Floats:

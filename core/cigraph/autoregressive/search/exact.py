@@ -23,7 +23,7 @@ def prove(board: Board, places: int, budget: float) -> bool:
     try:
         for lag in sorted(board.lags, key=lambda lag: scores.get(lag, np.inf)):
             proof.settle(lag)
-    except _OutOfWork:
+    except (_OutOfWork, np.linalg.LinAlgError):  # at a stalled fit, V may be too near singular for a bound
         return False
     return True
 
@@ -67,7 +67,7 @@ class _Proof:
         for boldness in (1.0, 0.7, 0.5, 0.3):
             if bound := additive_bound(visit, pairs, self.board.scoring, slack, boldness):
                 order, floors = bound.branches()
-                if (count := np.count_nonzero(floors < slack)) >= fewest:
+                if (count := int((floors < slack).sum())) >= fewest:
                     break
                 best, fewest = (order, floors), count
                 if count <= FEW_BRANCHES:

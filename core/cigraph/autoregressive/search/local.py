@@ -112,7 +112,8 @@ def _reach(board: Board, best: Visit) -> float:
 
 
 def _greedy_move(neighbourhood: Neighbourhood) -> Move:
-    total, flips = 0.0, []
+    total = 0.0
+    flips: list[int] = []
     while True:
         changes = neighbourhood.changes()
         single = float(changes.min()), [int(changes.argmin())]

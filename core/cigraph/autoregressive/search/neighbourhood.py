@@ -63,8 +63,8 @@ def neighbourhood_of(board: Board, visit: Visit) -> Neighbourhood:
     promise = _promise(board, visit, prices)
     sober = promise / [board.flattery.get(flip, 1.0) for flip in enumerate(absent.tolist())]
     by_promise = np.argsort(-sober, kind="stable")
-    wanted = max(np.count_nonzero(promise > 0.5), 40, 2 * board.top)
-    count = min(wanted, np.count_nonzero(board.free), MOST_MOVABLE // width)
+    wanted = max(int((promise > 0.5).sum()), 40, 2 * board.top)
+    count = min(wanted, int(board.free.sum()), MOST_MOVABLE // width)
     movable, firm = by_promise[:count], by_promise[count:]
     edges, gaps = movable[~absent[movable]], movable[absent[movable]]
     n, size = point.layout.channel_count, len(point.whitener)
