@@ -34,6 +34,10 @@ def test_a_useless_channel_is_left_out_by_name(column, reason):
     assert f"Left out extra: {reason}" in notes(prepared)
 
 
+def test_no_model_fits_a_row_number():
+    assert [name for name, _ in prepare(TABLE.assign(row=ROWS), plain=True).left_out] == ["row"]
+
+
 def test_a_total_of_many_channels_is_left_out():
     parts = pd.DataFrame(np.random.default_rng(0).normal(50, 10, (600, 45)))
     assert [name for name, _ in prepare(parts.assign(total=parts.sum(axis=1).round())).left_out] == ["total"]

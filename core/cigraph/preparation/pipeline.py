@@ -98,6 +98,8 @@ class Preparation:
     def _completed(self, table: pd.DataFrame, transforms: Transforms, baseline: Baseline) -> Prepared:
         """Fill the gaps, weigh the windows and standardise."""
         rows = self._rows_to_use(table)
+        if not self.settings.fill_gaps:  # a channel may be constant in the rows that remain
+            table = table[screened(table[rows], self.settings, self.record).columns]
         grid, names = self.grid.rows(rows), table.columns
 
         def part(frame: pd.DataFrame) -> np.ndarray:

@@ -12,6 +12,7 @@ from cigraph.settings.preparation import PreparationSettings
 
 FEWEST_ROWS = 8
 _NEARLY_EMPTY = 0.2  # of the readings of the second fullest channel
+_COUNTER = "a counter or a part of the date, not a measurement"
 _DIRECTION = re.compile(r"direction|richtung|bearing|heading|azimuth|(?<![a-z])(w(ind)?_?d(ir)?|dir|dd)(?![a-z])", re.I)
 
 
@@ -51,7 +52,10 @@ def _unusable(values: Floats) -> str | None:
     readings = values[np.isfinite(values)]
     if len(readings) < FEWEST_ROWS:
         return "too few readings" if len(readings) else "no readings"
-    return "constant" if np.ptp(readings) <= 1e-13 * np.abs(readings).max() else None
+    precision = 1e-13 * np.abs(readings).max()
+    if np.ptp(readings) <= precision:
+        return "constant"
+    return _COUNTER if np.ptp(np.diff(readings)) <= precision else None
 
 
 def _uninformative(values: Floats, enough: float) -> str | None:
@@ -63,7 +67,7 @@ def _uninformative(values: Floats, enough: float) -> str | None:
     changes = np.diff(values)
     changes = changes[np.abs(changes) > 0]
     if len(changes) >= 3 and np.isclose(changes, np.median(changes), rtol=1e-6, atol=0).mean() > 0.8:
-        return "a counter or a part of the date, not a measurement"
+        return _COUNTER
     return None
 
 

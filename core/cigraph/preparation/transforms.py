@@ -72,6 +72,7 @@ def wandering_channels(table: pd.DataFrame, irregular: Floats, fast: bool) -> li
     levels, rows = table.to_numpy(), table.count().to_numpy()
     span = int(np.clip(len(levels) // 40, 2, 50))
     changes = spreads(np.diff(irregular, axis=0)) ** 2
+    changes[changes == 0] = np.nan  # no two readings are neighbours
     with np.errstate(all="ignore"):
         pull = changes / (2 * np.nanvar(without_extremes(levels), axis=0))  # 1 − the lag-one autocorrelation
         pull = np.maximum(pull, changes / (2 * spreads(irregular) ** 2) / _TREND_ALLOWANCE)
