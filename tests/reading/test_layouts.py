@@ -205,3 +205,16 @@ def test_a_column_for_each_month():
     series = table(step="MS", start="2000-01-01")[["a"]]
     wide = pd.DataFrame(series.to_numpy().reshape(5, 12), range(2000, 2005), series.index[:12].strftime("%b"))
     assert_same(reading(wide.assign(Annual=wide.mean(axis=1)).to_csv(index_label="Year")).frame, series)
+
+
+def test_prose_above_a_spaced_table_is_not_its_header():
+    head = "Heathrow\nMissing data is marked by ---.\n yyyy mm a b\n         degC days"
+    frame = table(step="MS")
+    found = reading(written(head, " {t.year} {t.month:2} {a:6}* {b:6} Provisional", frame)).frame
+    assert list(found) == ["a", "b"]
+    assert_same(found, frame)
+
+
+def test_a_measurement_with_a_name_like_a_time_is_not_the_time():
+    found = reading(written("residence time,b", "{a},{b}", table() + 20000))
+    assert (found.start, found.selected) == (None, ("residence time", "b"))

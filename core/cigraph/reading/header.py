@@ -144,26 +144,24 @@ def _name_row(above: Rows, body: _Body) -> int | None:
     used = [row for row in range(len(above)) if any(cell.strip("#-=_ ") for cell in above[row])][-12:]
 
     def merit(row: int) -> float:
-        cells = above[row]
-        named = [cells[place] for place in body.numbers if place < len(cells) and cells[place].strip("-=")]
-        if (2 * len(named) < len(body.numbers) and len(cells) < body.width - 1) or not named:
-            return 0
-        weight = {name: 0.3 if _UNIT.fullmatch(name) or kind_of(name) in _VALUES else 1 for name in named}
-        score = (sum(weight.values()) + sum(weight[name] for name in named)) / len(body.numbers)
-        timed = any(
-            TIME_NAME.search(words(cells[place])) for place in body.times or body.values[:2] if place < len(cells)
-        )
-        fits = body.width - 1 <= len(cells) and not any(cells[body.width + 1 :]) and not cells[0].endswith(":")
-        return (
-            score
-            * (1.5 if timed else 1)
-            * (1 if fits else 0.3)
-            * 0.98 ** (len(used) - used.index(row))
-            * (0.8 if row + 1 < len(above) and not any(above[row + 1]) and row != used[-1] else 1)
-        )
+        apart = row != used[-1] and not any(above[row + 1])
+        return _merit_as_names(above[row], body) * 0.98 ** (len(used) - used.index(row)) * (0.8 if apart else 1)
 
     best = max(used, key=merit, default=None)
     return best if best is not None and merit(best) > 0.25 else None
+
+
+def _merit_as_names(cells: Sequence[str], body: _Body) -> float:
+    """High for distinct words over all the numbers and a word for time over the time; low for units and prose."""
+    named = [cells[place] for place in body.numbers if place < len(cells) and cells[place].strip("-=")]
+    if not named or (2 * len(named) < len(body.numbers) and len(cells) < body.width - 1):
+        return 0
+    weight = {name: 0.3 if _UNIT.fullmatch(name) or kind_of(name) in _VALUES else 1 for name in named}
+    score = (sum(weight.values()) + sum(weight[name] for name in named)) / len(body.numbers)
+    timed = any(TIME_NAME.search(words(cells[place])) for place in body.times or body.values[:2] if place < len(cells))
+    fits = body.width - 1 <= len(cells) and not any(cells[body.width + 1 :])
+    prose = cells[0].endswith(":") or bool({"is", "are", "the", "of", "by", "from", "for"} & set(cells))
+    return score * (1.5 if timed else 1) * (1 if fits and not prose else 0.3)
 
 
 def _completed(above: Rows, chosen: int, body: _Body) -> list[str]:

@@ -49,8 +49,9 @@ class _Spelt:
         point, comma = (~np.isnan(reading) for reading in self.readings.values())
         votes = {"point": (point & ~comma).sum(), "comma": (comma & ~point).sum()}
         # The mark that the column itself shows. A stray cell, such as a total, does not outweigh all the others.
-        shown = max(votes.values()) > 0.03 * self.either.sum()
-        self.mark = max(votes, key=votes.__getitem__) if shown else self._mark_by_size()
+        lead = max(votes.values()) - 0.03 * self.either.sum()
+        by_size = self._mark_by_size() if lead <= 1 else None
+        self.mark = by_size or (max(votes, key=votes.__getitem__) if lead > 0 else None)
 
     def _undressed(self, texts: pa.Array) -> tuple[pa.Array, Floats, Flags]:
         """The digits without signs of currency and units, the factor that these stand for, and which are limits."""

@@ -65,7 +65,7 @@ NUMBER = (
 
 TIME_NAME = re.compile(
     r"\b(date ?time|time ?stamp|(?<!run )time|dates?|datum|zeit\w*|uhrzeit|fecha|hora|heure|tijd|data|dt|ts|"
-    r"epoch|unix\w*|utc|gmt|period|yyyymm\w*|year|month|day|quarter|week|日期|时间)\b"
+    r"epoch|unix\w*|utc|gmt|period|yy|yyyy\w*|year|month|day|quarter|week|日期|时间)\b"
 )
 
 

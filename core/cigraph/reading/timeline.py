@@ -322,7 +322,7 @@ def _counted(column: Column, order: str, named: bool, first: bool) -> Stamps | N
     )
     # "Residence time" is a measurement: a time runs one way, unless the name leaves no doubt.
     one_way = max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.9 and low < high if len(steps) else False
-    if not ((named and (one_way or _STAMP_NAME.fullmatch(column.words) or first)) or steady) or (
+    if not ((named and (one_way or _STAMP_NAME.fullmatch(column.words) or low > 1e8)) or steady) or (
         low < 1e8 and re.search(rf"\b({'|'.join(list(_UNITS)[:4])}|elapsed)$", column.words)
     ):
         return None
