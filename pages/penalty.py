@@ -11,6 +11,7 @@ from cigraph.dashboard.running import run_job, stop_job
 from cigraph.dashboard.widgets import as_markdown, bullets, show_figure
 from cigraph.figures.multiperiod import MOST_LABELS, MOST_LINKS, blocks_figure, links_figure, path_figure
 from cigraph.figures.placement import ring_layout
+from cigraph.multiperiod.path import IDLE_LAMBDA2
 from cigraph.reporting.exports import to_csv
 from cigraph.settings.multiperiod import MultiperiodSettings
 
@@ -54,6 +55,7 @@ if not outcome.running and len(penalties) > 1:
 fit = path.fits[shown]
 links, positions = fit.links, ring_layout(path.best.graph)
 between = links.query("source != target")
+lagged = len(between.query("lag > 0"))
 
 
 def pick(point: list[int]) -> None:
@@ -65,14 +67,14 @@ with graph_column:
     show_figure(links_figure(fit, positions), "links")
 with path_column:
     st.markdown(f"**{as_markdown(fit.summary)}**")
-    if settings.lambda2 and (fit.periods < 3 or fit.structure != "toeplitz"):
-        st.warning("λ2 has no effect here: it needs the Toeplitz structure and at least 3 periods.")
+    if IDLE_LAMBDA2 in path.notes:
+        st.warning(IDLE_LAMBDA2)
     table = path.table.assign(delta=lambda table: table["score"] - table["score"].min())
     show_figure(path_figure(table, shown, "extended BIC above the best"), "penalty_path", on_click=pick)
     st.caption(
         "Lower is better; click a point to draw it. In the graph, a line is a link at the same time. An arrow runs "
         "from an earlier value to a later one, and its label is the lag in rows."
-        + f" The {MOST_LABELS} strongest arrows have labels." * bool((between["lag"] > 0).sum() > 2 * MOST_LABELS)
+        + f" Only the {MOST_LABELS} strongest arrows get one; hover over the rest." * (lagged > MOST_LABELS)
         + f" The {MOST_LINKS} strongest links are drawn." * (len(between) > MOST_LINKS)
     )
 
@@ -89,11 +91,13 @@ if st.toggle("Refit each graph without a penalty, and score it as the Graph page
         refits = run_job("refit", refit_key, lambda progress: refit_path(path, ranking, progress=progress)).value
         if refits is not None:
             row, name = refits.iloc[shown], ranking.settings.criterion.upper()
+            comparison = (
+                f"scores **{abs(row.delta):,.1f} {'better' if row.delta < 0 else 'worse'}** than the best ranked "
+                f"graph, by {name} at lag {ranking.best.lag}. To that graph's {len(ranking.best.edges)} edges it adds "
+                f"{row.added:.0f}, and it drops {row.dropped:.0f}."
+            )
             st.markdown(
-                f"At lag {ranking.best.lag}, the graph drawn above has a {name} **{abs(row.delta):,.1f} "
-                f"{'better' if row.delta < -0.05 else 'worse'}** than the best ranked graph. "
-                f"It adds {row.added:.0f} of its own edges and drops {row.dropped:.0f} of that graph's "
-                f"{len(ranking.best.edges)}. {as_markdown(ranking.status)}"
+                f"The graph above {comparison if row.added or row.dropped else '**is** the best ranked graph.'}"
             )
             show_figure(path_figure(refits, shown, f"{name} above the best ranked"), "refits", on_click=pick)
 else:

@@ -97,6 +97,14 @@ def test_a_past_that_nearly_determines_itself_is_solved():
     assert set(fit_multiperiod(values[1:], periods=4).graph.edges) >= {("0", "3"), ("1", "4"), ("2", "5")}
 
 
+def test_smoothed_readings_are_solved():
+    values = independent_series(5, 3000, 0.9)
+    values[:, 1] += values[:, 0]
+    fit = fit_multiperiod(pd.DataFrame(values).rolling(60, win_type="hann").mean())
+    assert list(fit.graph.edges) == [("0", "1")]
+    assert not any("converge" in note for note in fit.notes)
+
+
 def test_the_chemical_plant_is_solved(reference_data):
     plant = cigraph.read(reference_data / "series" / "tennessee_eastman_normal_52ch.csv")
     assert fit_multiperiod(plant, lambda1=0.02).graph.has_edge("XMEAS_1", "XMV_3")

@@ -3,8 +3,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from sklearn.covariance import graphical_lasso
 
 from cigraph import Cancelled, DataError, solve_multiperiod
@@ -108,7 +107,8 @@ def test_running_out_of_steps_is_an_error(solver, monkeypatch):
 
 
 @both_solvers
-def test_a_problem_without_a_solution_is_an_error(solver):
+def test_a_problem_without_a_solution_is_an_error(solver, monkeypatch):
+    monkeypatch.setattr(admm, "MOST_STEPS", 2000)
     with pytest.raises(DataError, match="Raise lambda1"):
         solve_multiperiod(covariance_of(8, 1, rows=5), 1, 0, solver=solver)
 

@@ -8,14 +8,15 @@ from cigraph.figures.network import Link, link_width, network_figure
 from cigraph.figures.placement import Positions
 from cigraph.figures.style import BLUE, DIVERGING, FAINT, NEGATIVE, ORANGE, POSITIVE, literal, new_figure
 from cigraph.multiperiod.results import MultiperiodFit
+from cigraph.numerics import Floats
 
 MOST_LINKS = 400
-MOST_LABELS = 60
+MOST_LABELS = 40
 MOST_NAMES = 30  # on the axis of a heat map
 BLOCKS_ACROSS = 3
 
 
-def links_figure(fit: MultiperiodFit, positions: Positions, height: int = 470) -> go.Figure:
+def links_figure(fit: MultiperiodFit, positions: Positions, height: int = 580) -> go.Figure:
     """Same-time links are lines. Lagged links of one direction and sign share an arrow, labelled with their lags."""
     groups: dict[tuple[str, str, bool, bool], list[tuple[int, float]]] = {}
     for source, target, lag, strength in fit.links.query("source != target").head(MOST_LINKS).to_numpy():
@@ -41,7 +42,7 @@ def links_figure(fit: MultiperiodFit, positions: Positions, height: int = 470) -
     return network_figure(positions, links[::-1], height=height)
 
 
-def path_figure(table: pd.DataFrame, shown: int | None, title: str, height: int = 250) -> go.Figure:
+def path_figure(table: pd.DataFrame, shown: int | None, title: str, height: int = 320) -> go.Figure:
     """`table` has lambda1, edges and delta. A point's `customdata` is its row; the row `shown` is ringed."""
     figure = new_figure(
         height,
@@ -55,6 +56,7 @@ def path_figure(table: pd.DataFrame, shown: int | None, title: str, height: int 
         y=heights,
         mode="lines+markers",
         line={"color": BLUE},
+        cliponaxis=False,
         customdata=[[row] for row in range(len(table))],
         hovertext=[f"λ1 = {row.lambda1:g}: {row.edges} edges, {row.delta:+,.1f}" for row in table.itertuples()],
         hoverinfo="text",
@@ -62,7 +64,9 @@ def path_figure(table: pd.DataFrame, shown: int | None, title: str, height: int 
     )
     if shown is not None:
         ring = {"symbol": "circle-open", "size": 16, "color": ORANGE, "line": {"width": 3}}
-        figure.add_scatter(x=[table["lambda1"][shown]], y=[heights[shown]], marker=ring, hoverinfo="skip")
+        figure.add_scatter(
+            x=[table["lambda1"][shown]], y=[heights[shown]], marker=ring, cliponaxis=False, hoverinfo="skip"
+        )
     return figure
 
 
@@ -74,52 +78,52 @@ def _compressed_axis(reach: float) -> dict[str, object]:
 
 
 def blocks_figure(fit: MultiperiodFit, order: list[str]) -> go.Figure:
-    """A heat map for each lag: sources down, targets across. Colours span the links between channels."""
+    """A heat map for each lag: sources down, targets across. Colour follows the root, so that weak links show."""
     places = [fit.channels.index(name) for name in order]
     blocks = fit.strengths[:, places][:, :, places].astype(np.float32)
-    reach = float(np.abs(blocks * (1 - np.eye(len(order)))).max()) or 1
     across = min(len(blocks), BLOCKS_ACROSS)
     down = -(-len(blocks) // across)
-    row_height = 560 if across == 1 and len(order) > 12 else 380
+    marks = np.array([-1, -0.3, -0.05, 0, 0.05, 0.3, 1])
+    bar = {"tickvals": _root(marks), "ticktext": [f"{mark:g}" for mark in marks], "thickness": 10}
+    bar |= {"len": 0.8 / down, "y": 1, "yanchor": "top"}
     figure = new_figure(
-        row_height * down,
-        coloraxis={
-            "colorscale": DIVERGING,
-            "cmin": -reach,
-            "cmax": reach,
-            "colorbar": {"thickness": 10, "len": 0.7 / down, "y": 1, "yanchor": "top"},
-        },
+        down * (560 if across == 1 and len(order) > 12 else 370),
+        coloraxis={"colorscale": DIVERGING, "cmin": -1, "cmax": 1, "colorbar": bar},
     )
-    # Numbered, because shortened names may coincide.
-    names = {"tickvals": list(range(len(order))), "ticktext": [literal(name, 12) for name in order]}
-    common = names | {
-        "showgrid": False,
-        "fixedrange": True,
-        "constrain": "domain",
-        "tickfont": {"size": 9 if len(order) > 12 else 12},
-    }
-    common |= {"showline": True, "mirror": True, "linecolor": FAINT, "showticklabels": len(order) <= MOST_NAMES}
+    named = len(order) <= MOST_NAMES
+    axis = {"showgrid": False, "fixedrange": True, "constrain": "domain", "showline": True, "mirror": True}
+    axis |= {"linecolor": FAINT, "showticklabels": named, "tickfont": {"size": 9 if len(order) > 12 else 12}}
+    # Cells are numbered, because shortened names may coincide.
+    axis |= {"tickvals": list(range(len(order))), "ticktext": [literal(name, 12) for name in order]}
     for lag, block in enumerate(blocks):
         row, column = divmod(lag, across)
-        x, y = (f"{axis}{lag + 1 if lag else ''}" for axis in "xy")
+        x, y = (f"{letter}{lag + 1 if lag else ''}" for letter in "xy")
         left, top = column / across, 1 - row / down
-        figure.layout[f"xaxis{lag + 1}"] = common | {
+        figure.layout[f"xaxis{lag + 1}"] = axis | {
             "anchor": y,
             "domain": [left, left + 0.94 / across],
             "tickangle": -90,
         }
-        figure.layout[f"yaxis{lag + 1}"] = common | {
+        figure.layout[f"yaxis{lag + 1}"] = axis | {
             "anchor": x,
-            "domain": [top - (0.78 if row < down - 1 else 0.99) / down, top],
+            "domain": [top - (0.76 if down > 1 else 0.99) / down, top],
             "autorange": "reversed",
             "scaleanchor": x,
-            "showticklabels": column == 0 and len(order) <= MOST_NAMES,
+            "showticklabels": named and column == 0,
         }
         figure.add_heatmap(
-            z=block, xaxis=x, yaxis=y, coloraxis="coloraxis", hovertemplate="%{y} → %{x}: %{z:.3f}<extra></extra>"
+            z=np.where(block == 0, np.nan, _root(block)),
+            customdata=block,
+            hovertemplate="%{y} → %{x}: %{customdata:.3f}<extra></extra>",
+            hoverongaps=False,
+            xaxis=x,
+            yaxis=y,
+            coloraxis="coloraxis",
         )
-        title = f"Lag {lag}" if lag else "Same time"
-        figure.add_annotation(
-            text=title, x=0.5, y=1, xref=f"{x} domain", yref=f"{y} domain", yanchor="bottom", showarrow=False
-        )
+        place = {"x": 0.5, "y": 1, "xref": f"{x} domain", "yref": f"{y} domain", "yshift": 12}
+        figure.add_annotation(text=f"Lag {lag}" if lag else "Same time", showarrow=False, yanchor="middle", **place)
     return figure
+
+
+def _root(values: Floats) -> Floats:
+    return np.sign(values) * np.sqrt(np.abs(values))

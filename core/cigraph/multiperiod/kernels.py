@@ -1,53 +1,55 @@
 """Compiled loops for the quadratic form tr(L D R D), where the symmetric D is sparse and given by its entries.
 
-R is (nT, nT). L covers the last k rows and columns only, and `work` is D·L, of shape (nT, k). `n` and `first` are the
-layout's channel count and first period. Plain loops and no allocation keep the first compilation short.
+R is (nT, nT). L covers the last k rows and columns only, and `work` is D·L, of shape (nT, k).
+Plain loops and no allocation keep the first compilation short.
 """
 
 from numba import njit
 
-from cigraph.numerics import Floats, Integers
+from cigraph.numerics import Flags, Floats, Integers
 
+Cells = tuple[Integers, int, int]  # entries, and the layout's channel count and first period
 _OPTIONS = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
 
 
 @njit(**_OPTIONS)
-def spread(entries: Integers, n: int, first: int, left: Floats, values: Floats, work: Floats) -> None:
-    """Add D·L to `work`."""
-    size, k = work.shape
-    past = size - k
+def apply_form(  # noqa: C901
+    cells: Cells, active: Flags, left: Floats, right: Floats, vector: Floats, scratch: Floats, sums: Floats
+) -> None:
+    """Sum R·D·L over the cells of each active entry, where `vector` fills D. If k = nT, L must equal R."""
+    entries, n, first = cells
+    size, k = len(right), len(left)
+    past, work, turned = size - k, scratch[0], scratch[1]
+    for a in range(size):
+        for i in range(k):
+            work[a, i] = 0.0
     for e in range(len(entries)):
-        target, lag, source, value = entries[e, 0], entries[e, 1], entries[e, 2], values[e]
-        for period in range(max(first, lag), size // n):
+        target, lag, source, value = entries[e, 0], entries[e, 1], entries[e, 2], vector[e]
+        for period in range(max(first, lag), size // n if value else 0):
             a, b = (period - lag) * n + source, period * n + target
-            for i in range(k):
-                work[a, i] += value * left[b - past, i]
-            if a != b and a >= past:
+            for _ in range(2 if a != b and a >= past else 1):
                 for i in range(k):
-                    work[b, i] += value * left[a - past, i]
-
-
-@njit(**_OPTIONS)
-def gather(entries: Integers, n: int, first: int, right: Floats, turned: Floats, sums: Floats) -> None:
-    """Sum R·D·L over each entry's cells, given `turned` = (D·L)ᵀ. If k = nT, L must equal R."""
-    k, size = turned.shape
-    past = size - k
+                    work[a, i] += value * left[b - past, i]
+                a, b = b, a
+    for i in range(k):
+        for a in range(size):
+            turned[i, a] = work[a, i]
     for e in range(len(entries)):
         target, lag, source = entries[e, 0], entries[e, 1], entries[e, 2]
         total = 0.0
-        for period in range(max(first, lag), size // n):
+        for period in range(max(first, lag), size // n if active[e] else 0):
             a, b = (period - lag) * n + source, period * n + target
-            for i in range(size):
-                total += right[a, i] * turned[b - past, i]
-            if a != b and a >= past > 0:
+            for _ in range(2 if a != b and a >= past > 0 else 1):
                 for i in range(size):
-                    total += right[b, i] * turned[a - past, i]
+                    total += right[a, i] * turned[b - past, i]
+                a, b = b, a
         sums[e] = total if past or (lag == 0 and source == target) else 2 * total
 
 
 @njit(**_OPTIONS)
-def curvatures(entries: Integers, n: int, first: int, left: Floats, right: Floats, sums: Floats) -> None:
+def curvatures(cells: Cells, left: Floats, right: Floats, sums: Floats) -> None:
     """The form's value for each entry alone."""
+    entries, n, first = cells
     past = len(right) - len(left)
     for e in range(len(entries)):
         target, lag, source = entries[e, 0], entries[e, 1], entries[e, 2]
@@ -64,9 +66,7 @@ def curvatures(entries: Integers, n: int, first: int, left: Floats, right: Float
 
 @njit(**_OPTIONS)
 def sweep(  # noqa: C901
-    entries: Integers,
-    n: int,
-    first: int,
+    cells: Cells,
     left: Floats,
     right: Floats,
     coupling: tuple[Integers, Integers, Floats],
@@ -82,6 +82,7 @@ def sweep(  # noqa: C901
 
     `coupling` is Q in compressed rows. `panel` holds the columns of `work` for one target, where they read quickly.
     """
+    entries, n, first = cells
     size, k = work.shape
     past, periods = size - k, size // n
     starts, partners, strengths = coupling

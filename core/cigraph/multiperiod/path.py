@@ -10,7 +10,7 @@ from cigraph.multiperiod.layout import Structure, layout_of
 from cigraph.multiperiod.problem import FORBIDDEN, Moments, NotConverged, Point, Problem, Solution
 from cigraph.multiperiod.results import MultiperiodFit, PenaltyPath
 from cigraph.multiperiod.solvers import SOLVERS
-from cigraph.numerics import Flags, Floats
+from cigraph.numerics import Flags, Floats, cholesky
 from cigraph.preparation.prepared import Prepared
 from cigraph.preparation.record import counted
 from cigraph.progress import Progress, ProgressCallback
@@ -18,8 +18,10 @@ from cigraph.settings.multiperiod import MultiperiodSettings
 
 PATH_LENGTH = 20
 GAMMA = 0.75  # of the extended BIC (Chen and Chen, 2008); at 0.5, 60 rows of 100 noise channels get several edges
+NOISE_FLOOR = 1e-4  # a variance
 PILOT_PENALTY = 0.5  # in sampling errors
 OWN_PAST_WEIGHT = 0.15  # a channel's own past must enter first, or with few rows other channels stand in for it
+IDLE_LAMBDA2 = "λ2 has no effect here: it needs the Toeplitz structure and at least 3 periods."
 
 
 class Estimator:
@@ -38,12 +40,12 @@ class Estimator:
         self.layout = layout = layout_of(len(self.channels), periods, structure)
 
         lagged = prepared.moments(periods - 1)
-        self.moments = self._with_invertible_past(Moments(layout, lagged.matrix))
+        self.moments = self._with_noise_floor(Moments(layout, lagged.matrix))
         self.windows = lagged.windows
         self.shares = lagged.pair_share[layout.entries[:, 0], layout.entries[:, 2]]
         self.smoothing = layout.smoothing(settings.lambda2)
         if settings.lambda2 and self.smoothing is None:
-            self.notes.append("λ2 has no effect here: it needs the Toeplitz structure and at least 3 periods.")
+            self.notes.append(IDLE_LAMBDA2)
         if unseen := np.count_nonzero(np.triu(lagged.pair_share == 0)):
             self.notes.append(f"Pairs of channels never recorded together cannot be linked; there are {unseen}.")
         self.plain = prepared.settings.plain
@@ -61,12 +63,14 @@ class Estimator:
             )
         return "toeplitz" if tied else "conditional"
 
-    def _with_invertible_past(self, moments: Moments) -> Moments:
-        """Too few rows make the past block singular. A slight penalty on its diagonal barely moves the links."""
-        if not moments.past.size or np.linalg.eigvalsh(moments.past)[0] > 1e-8:
+    def _with_noise_floor(self, moments: Moments) -> Moments:
+        """Few rows, or smoothed readings, leave the past block all but singular, and the links undetermined."""
+        if not moments.past.size or cholesky(moments.past - NOISE_FLOOR / 10 * np.eye(len(moments.past))) is not None:
             return moments
-        in_past = np.arange(len(moments.matrix)) < len(moments.past)
-        return replace(moments, matrix=moments.matrix + np.diag(1e-4 * in_past))
+        self.notes.append(
+            f"Earlier rows almost determine each other, so allowed for noise of {NOISE_FLOOR**0.5:.0%} in each channel."
+        )
+        return replace(moments, matrix=moments.matrix + NOISE_FLOOR * np.eye(len(moments.matrix)))
 
     def _adaptive_weights(self) -> Floats:
         """1/|pilot|, from a lightly penalised fit: strong links are barely shrunk, so no others stand in for them."""
@@ -122,7 +126,9 @@ class Estimator:
         possible = np.count_nonzero(~layout.own)
         chosen = min(np.count_nonzero(links & ~layout.own), possible // 2)  # beyond half, more links must not cost less
         log_choices = lgamma(possible + 1) - lgamma(chosen + 1) - lgamma(possible - chosen + 1)
-        return float(samples * refit.loss + np.log(samples) * (1 / self.shares[links]).sum() + 2 * GAMMA * log_choices)
+        price = np.log(samples) * (1 / self.shares[links]).sum() + 2 * GAMMA * log_choices
+        spare_share = 1 - (links.sum() / layout.channel_count + 3) / self.windows  # few rows flatter every link
+        return float(samples * refit.loss + price / spare_share)
 
     def _crowded(self, support: Flags) -> bool:
         """Whether some channel has so many links that a fit without penalty could not be trusted, or may not exist."""

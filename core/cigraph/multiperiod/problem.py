@@ -48,7 +48,9 @@ class Moments:
 
     @cached_property
     def damped_past_inverse(self) -> Floats:
-        return np.linalg.inv(self.past + 0.01 * np.diag(self.past.diagonal()))
+        """Damped by each channel's own covariances, which spares the small variances of a smooth series."""
+        channel = np.arange(len(self.past)) % self.layout.channel_count
+        return np.linalg.inv(self.past * (1 + 0.01 * (channel == channel[:, None])))
 
     @cached_property
     def past_log_det(self) -> float:
