@@ -1,0 +1,76 @@
+"""Five ways to an edge between A and B that is not there, each with its remedy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cigraph.experiments.lessons import ROWS, Trial, hourly, swings, trial
+
+THROUGH_M = [("A", "M"), ("M", "B")]
+
+
+@dataclass(frozen=True)
+class Fake:
+    """`run` takes the size of the cause, in standard deviations, and gives the graphs before and after the remedy."""
+
+    story: str
+    remedy: str
+    run: Callable[[float], tuple[Trial, Trial]]
+
+
+def _cycle(size: float) -> tuple[Trial, Trial]:
+    a, m, b = swings(0.5, 3, seed=11)
+    day = np.sqrt(2) * size * np.sin(2 * np.pi * np.arange(ROWS) / 24)
+    series = hourly(A=a + m + day, M=m, B=b + m + day)
+    return trial(series, THROUGH_M), trial(series, THROUGH_M, plain=False)
+
+
+def _spike(size: float) -> tuple[Trial, Trial]:
+    a, m, b = swings(0.5, 3, seed=12)
+    spike = np.sqrt(ROWS) * size * (np.arange(ROWS) == 100)
+    series = hourly(A=a + m + spike, M=m, B=b + m + spike)
+    return trial(series, THROUGH_M), trial(series, THROUGH_M, plain=False)
+
+
+def _noise(size: float) -> tuple[Trial, Trial]:
+    a, m, b = swings(0.8, 3, seed=13)
+    series = hourly(A=a + m, M=m, B=b + m)
+    return trial(series.assign(M=m + size * swings(0.0, 1, seed=14)[0]), THROUGH_M), trial(series, THROUGH_M)
+
+
+def _common_effect(size: float) -> tuple[Trial, Trial]:
+    a, m, b = swings(0.5, 3, seed=15)
+    series = hourly(A=a, M=m + size * (a + b), B=b)
+    return trial(series, THROUGH_M * (size > 0)), trial(series[["A", "B"]], [])
+
+
+def _hidden(size: float) -> tuple[Trial, Trial]:
+    a, m, b = swings(0.5, 3, seed=16)
+    series = hourly(A=a + size * m, M=m, B=b + size * m)
+    return trial(series[["A", "B"]], []), trial(series, THROUGH_M * (size > 0))
+
+
+FAKES = {
+    "A daily cycle": Fake(
+        "A and B are linked only through M, but both also follow the clock.",
+        "With cycles removed, as by default",
+        _cycle,
+    ),
+    "A spike": Fake(
+        f"A and B are linked only through M, but in one hour of {ROWS:,} a power surge hits both sensors.",
+        "With spikes weighed down, as by default",
+        _spike,
+    ),
+    "A noisy sensor": Fake(
+        "A and B are linked only through M. A noisy reading of M cannot hold the real M fixed.",
+        "With a better sensor for M",
+        _noise,
+    ),
+    "A common effect": Fake(
+        "A and B are unrelated, and both feed M. Once M is held fixed, more of one means less of the other.",
+        "With M left out",
+        _common_effect,
+    ),
+    "A hidden channel": Fake("M drives both A and B, but nobody measured it.", "With M measured", _hidden),
+}
