@@ -1,9 +1,11 @@
+import re
 import shutil
-from urllib.parse import urlsplit
 
 import pytest
 
 from tests.browser.driver import serving
+
+FOREIGN = re.compile(r"^https?://(?!127\.0\.0\.1[:/])")
 
 
 @pytest.fixture(scope="session")
@@ -33,7 +35,7 @@ def new_tab(browser):
         context = browser.new_context(viewport={"width": 1366, "height": 768}, **options)
         contexts.append(context)
         context.set_default_timeout(60_000)
-        context.route(_is_foreign, lambda route: (foreign.append(route.request.url), route.abort()))
+        context.route(FOREIGN, lambda route: (foreign.append(route.request.url), route.abort()))
         tab = context.new_page()
         tab.goto(url)
         return tab
@@ -42,7 +44,3 @@ def new_tab(browser):
     for context in contexts:
         context.close()
     assert not foreign
-
-
-def _is_foreign(url):
-    return urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname != "127.0.0.1"

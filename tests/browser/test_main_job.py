@@ -37,15 +37,15 @@ def test_from_the_sample_to_an_edge_of_ones_own(server, new_tab):
     assert box["y"] + box["height"] <= 768
 
     pick(tab, "lags", "1-2")
-    tab.get_by_text("Proved best of 128 models").wait_for()
+    tab.get_by_text("Proved best of 128 models").first.wait_for()
     best, places = links(settle(tab)), figure(tab, "graph").evaluate(PLACES)
 
     click_row(tab, "ranked", 1)
-    tab.get_by_text("Graph 2 of the ranking").wait_for()
+    tab.get_by_text("Graph 2 of the ranking").first.wait_for()
     assert links(settle(tab)) != best and figure(tab, "graph").evaluate(PLACES) == places
 
     click_point(tab, "graph", ["B", "C"])
-    tab.get_by_text("B and C have a").wait_for()
+    tab.get_by_text("B and C have a").first.wait_for()
     expect(figure(settle(tab), "pair_spectra")).to_contain_text("24 h")
 
     for image_format, start in (("PNG", b"\x89PNG"), ("SVG", b"<svg")):
@@ -55,7 +55,7 @@ def test_from_the_sample_to_an_edge_of_ones_own(server, new_tab):
             figure(tab, "graph").locator(".modebar-btn[data-title*=Download]").click()
         assert saved.value.path().read_bytes().startswith(start)
 
-    tab.get_by_role("button", name="Share").click()
+    tab.get_by_role("button", name="Share").first.click()
     with tab.expect_download() as saved:
         tab.locator(".st-key-report button:visible").click()
     assert "chain.csv" in saved.value.path().read_text()
@@ -92,7 +92,7 @@ def test_channel_names_stay_text(server, new_tab):
     for pair in zip(AWKWARD_NAMES[::2], AWKWARD_NAMES[1::2], strict=True):
         click_point(tab, "graph", list(pair))
         assert f"{pair[0]} and {pair[1]} have" in settle(tab).inner_text("body").replace("\u2060", "")
-    assert figure(go_to(tab, "Spectra"), "spectra_grid").locator(".ytick").all_text_contents() == AWKWARD_NAMES
+    assert figure(go_to(tab, "Spectra"), "spectra_grid").locator(".ytick text").all_text_contents() == AWKWARD_NAMES
     go_to(tab, "Data").get_by_text("Coverage", exact=True).click()
-    assert figure(tab, "coverage").locator(".ytick").all_text_contents() == AWKWARD_NAMES
+    assert figure(tab, "coverage").locator(".ytick text").all_text_contents() == AWKWARD_NAMES
     assert not main.locator("img, script, .katex, h2 a, h2 em").count() and not {"y", "z"} & set(requested)

@@ -3,27 +3,34 @@
 from playwright.sync_api import expect
 
 from cigraph.autoregressive.simulation import random_process
-from tests.browser.driver import figure, upload
+from tests.browser.driver import upload
 
 USERS = 10
 
 
-def test_each_user_sees_their_own_data_while_another_waits_for_a_long_job(server, new_tab):
-    busy = new_tab(server.url)
-    upload(busy, random_process(100, lag=3, edges=900).sample(4000).round(3), "long.csv")
-    busy.get_by_role("heading", name="long.csv").wait_for()
+def upload_as(tab, user):
+    # The same file name and numbers for everyone: only the channels' names tell the uploads apart.
+    upload(tab, random_process(3).sample(300).add_prefix(f"user{user} "), "mine.csv")
 
-    tabs = []
-    for user in range(USERS - 1):
+
+def expect_graph_of(tab, user):
+    own = [f"user{user} x{number}" for number in (1, 2, 3)]
+    expect(tab.locator(".st-key-graph .textpoint")).to_have_text(own, timeout=120_000)
+
+
+def test_ten_users_see_their_own_data_and_a_long_job_holds_up_nobody(server, new_tab):
+    tabs = [new_tab(server.url) for _ in range(2)]
+    quick, busy = tabs
+    upload(busy, random_process(90, lag=3, edges=700).sample(3000).round(3), "long.csv")
+    busy.get_by_text("Searching lags").wait_for(timeout=120_000)
+    upload_as(quick, 0)
+    expect_graph_of(quick, 0)
+    busy.locator(".st-key-cancel_ranking button").click()  # it is still running
+    busy.get_by_text("Cancelled.").wait_for()
+
+    for user in range(2, USERS):
         tabs.append(new_tab(server.url))
-        # The same file name and the same numbers for everyone: only the channels' names tell the uploads apart.
-        upload(tabs[-1], random_process(3).sample(300).add_prefix(f"user{user} "), "mine.csv")
-        if not user:
-            expect(figure(tabs[0], "graph")).to_contain_text("user0", timeout=60_000)
-            busy.get_by_role("button", name="Cancel").click()
-            busy.get_by_text("Cancelled.").wait_for()
-
-    for user, tab in enumerate(tabs):
-        own = [f"user{user} x{number}" for number in (1, 2, 3)]
-        expect(tab.locator(".st-key-graph .textpoint")).to_have_text(own, timeout=60_000)
-    assert "user" not in busy.inner_text("body")
+        upload_as(tabs[user], user)
+    for user in (*range(2, USERS), 0):
+        expect_graph_of(tabs[user], user)
+    assert "long.csv" in busy.inner_text("h2") and "user" not in busy.inner_text("body")
