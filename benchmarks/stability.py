@@ -34,7 +34,7 @@ def ranked(seed: int, rows: int, is_messy: bool):
     return process.graph, rank_graphs(messy(frame, seed) if is_messy else frame, top=1, search="local")
 
 
-def bootstrap_calibration(trials: int = 20) -> Table:
+def bootstrap_calibration(trials: int = 12) -> Table:
     rows = []
     for name, is_messy in (("clean years", False), ("years with storms and gaps", True)):
         found = []
@@ -60,7 +60,7 @@ def bootstrap_calibration(trials: int = 20) -> Table:
     return Table(f"Bootstrap: {trials} random graphs of 6 channels at lag 2, 200 resamples each", header, rows)
 
 
-def switches(trials: int = 20) -> Table:
+def switches(trials: int = 10) -> Table:
     names, edges, errors, others = list("ABCDE"), [("A", "B"), ("B", "C"), ("C", "D")], [], 0
     for seed in range(trials):
         before, after = (process_on(names, edges + more, seed=seed).sample(YEAR, seed) for more in ([], [("A", "E")]))
@@ -76,7 +76,7 @@ def switches(trials: int = 20) -> Table:
     )
 
 
-def false_alarms(trials: int = 40) -> Table:
+def false_alarms(trials: int = 30) -> Table:
     groupings, rows = {"halves": "time", "day and night": "daytime", "weekday and weekend": "weekend"}, []
     for name, length, is_messy in (
         ("clean years", YEAR, False),

@@ -22,7 +22,7 @@ def test_bad_files_are_reported_and_the_rest_vote(tmp_path):
 def test_only_series_with_both_channels_vote_on_a_pair():
     sources = {"north": with_new_edge(1500), "south": PROCESS.sample(1500)[list("ABCD")]}
     result = rank_batch(sources, jobs=1, **QUICK)
-    assert by_pair(result.pairs).loc[("A", "E"), ["sources", "share"]].tolist() == [1, 1]
+    assert by_pair(result.pairs).loc[("A", "E"), ["sources", "share", "consensus"]].tolist() == [1, 1, False]
     assert list(result.graphs) == ["north", "south"] and "differ in their channels" in result.notes[-1]
 
 

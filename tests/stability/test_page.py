@@ -3,7 +3,9 @@ import multiprocessing
 import numpy as np
 import pandas as pd
 
+from cigraph.autoregressive.simulation import random_process
 from cigraph.figures import stability as figures
+from cigraph.figures.placement import ring_layout
 from cigraph.stability.bootstrap import bootstrap_graph
 from cigraph.stability.checks import check_model
 from cigraph.stability.comparison import compare_groups
@@ -58,3 +60,10 @@ def test_names_stay_text_in_figures():
     ]
     for text in (str(figure.update_traces(customdata=None).to_dict()) for figure in drawn):
         assert "&lt;a&gt;" in text and "<a>" not in text and "%{x}" not in text
+
+
+def test_a_crowded_graph_drops_its_labels_and_lists_only_the_strongest_pairs():
+    result = bootstrap_graph(random_process(12).sample(300), 20, jobs=1, **QUICK | {"lags": 1, "criterion": "aic"})
+    graph = figures.inclusion_figure(result, ring_layout(result.model.graph))
+    assert "text" not in [trace.mode for trace in graph.data]
+    assert len(figures.interval_figure(result).layout.yaxis.ticktext) == figures.MOST_ROWS

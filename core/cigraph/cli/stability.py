@@ -171,7 +171,7 @@ def batch(files: tuple[str, ...], as_json: bool, csv: Path | None, **settings: A
     def show() -> None:
         print_table(result.table)
         say()
-        _print_pairs(result.pairs[result.pairs["share"] > 0].assign(consensus=lambda t: t["share"] > 0.5), share=".0%")
+        _print_pairs(result.pairs[result.pairs["share"] > 0], share=".0%")
 
     _report(result, files, as_json, csv, show)
     if not result.graphs:

@@ -26,7 +26,7 @@ _VERDICTS = {"solid": (BLUE, "solid", "Solid"), "uncertain": (ORANGE, "dash", "C
 def inclusion_figure(result: Bootstrap, positions: Positions) -> go.Figure:
     """The graph, with every pair that could go either way dashed, and faded by how seldom it was found."""
     table = result.table[result.table["verdict"].isin(_VERDICTS)][::-1]
-    few, strongest = (table["verdict"] == "uncertain").sum() <= 8, table["strength"].max()
+    few, strongest = table["verdict"].tolist().count("uncertain") <= 8, table["strength"].max()
     links = []
     for row in table.itertuples():
         colour, dash, legend = _VERDICTS[row.verdict]
@@ -116,7 +116,8 @@ def difference_figure(result: Comparison) -> go.Figure:
     figure.add_trace(_spans(table["strength_1"], table["strength_2"])).update_layout(showlegend=True)
     for name, column, colour, symbol in zip(result.names, "12", (BLUE, GREEN), ("circle", "diamond"), strict=True):
         strengths = table[f"strength_{column}"]
-        marker = {"color": colour, "symbol": [symbol + "-open" * (not differs) for differs in table["differs"]]}
+        symbols = [symbol + "-open" * (not differs) for differs in table["differs"]]
+        marker = {"color": colour, "symbol": symbols, "line": {"width": 2, "color": colour}}
         hover = [f"{x:.3f}; adjusted p = {p:.2g}" for x, p in zip(strengths, table["adjusted_p"], strict=True)]
         figure.add_trace(_dots(strengths, marker, hover) | {"name": literal(name)})
     return figure

@@ -49,9 +49,9 @@ class Batch(Result):
 
     @property
     def consensus(self) -> nx.Graph:
-        """The edges that more than half of the sources with both channels have."""
+        """The edges that more than half of the sources with both channels have. One source alone is too few."""
         channels = dict.fromkeys(name for graph in self.graphs.values() for name in graph)
-        return graph_of(list(channels), self.pairs[self.pairs["share"] > 0.5])
+        return graph_of(list(channels), self.pairs[self.pairs["consensus"]])
 
     def to_dict(self) -> dict[str, Any]:
         edges = {name: [list(edge) for edge in graph.edges] for name, graph in self.graphs.items()}
@@ -101,7 +101,8 @@ def rank_batch(
         notes.append(
             "The series differ in their channels. A link may be direct in one only because it lacks a channel."
         )
-    agreed = counted(int((pairs["share"] > 0.5).sum()), "edge")
+    pairs["consensus"] = (pairs["share"] > 0.5) & (pairs["sources"] >= min(len(graphs), 2))
+    agreed = counted(int(pairs["consensus"].sum()), "edge")
     summary = f"Ranked {len(graphs):,} of {len(outcomes):,} series. The consensus graph has {agreed}."
     return Batch(summary, table, tuple(notes), graphs, pairs)
 

@@ -39,7 +39,7 @@ class Blocks:
     def cut(cls, prepared: Prepared, lag: int, ends: Integers) -> "Blocks":
         """About √N runs of neighbouring windows: four days each in a year of hours, so a spell of weather fits."""
         room = max(MOST_CELLS // (len(prepared.channels) * (lag + 1)) ** 2, FEWEST_BLOCKS)
-        count = min(max(math.isqrt(len(ends)), 2 * FEWEST_BLOCKS), MOST_BLOCKS, room, len(ends))
+        count = min(max(math.isqrt(len(ends)), 3 * FEWEST_BLOCKS), MOST_BLOCKS, room, len(ends))
         return cls.of(prepared, lag, np.array_split(ends, count))
 
     def __len__(self) -> int:

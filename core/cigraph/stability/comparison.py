@@ -120,7 +120,8 @@ def _summary(table: pd.DataFrame, names: tuple[str, str]) -> str:
     groups, differing = " against ".join(names), pairs_in(table[table["differs"]])
     summary = f"No pair differs by more than chance would explain ({groups})."
     if differing:
-        summary = f"The link differs for {len(differing)} of {counted(len(table), 'pair')} ({groups}): {pair_list(differing)}."
+        count = f"{len(differing)} of {counted(len(table), 'pair')}"
+        summary = f"The link differs for {count} ({groups}): {pair_list(differing)}."
     if untested := pairs_in(table[table["p_value"].isna()]):
         summary += f" Too seldom recorded together in one group to be tested: {pair_list(untested)}."
     return summary
