@@ -1,5 +1,6 @@
 """The command line. Commands only pass options on and print results; each imports the library when it runs."""
 
+import os
 import sys
 
 import click
@@ -34,6 +35,8 @@ def cigraph(context: click.Context) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Arrow's own allocator reserves gigabytes of address space, which fails under a memory cap.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         cigraph.main(arguments, prog_name="cigraph")
     except DataError as error:

@@ -18,11 +18,12 @@ class _OutOfWork(Exception):
 
 def prove(board: Board, places: int, budget: float) -> bool:
     """Visit every model that could take one of the first places. False if the budget of work runs out first."""
-    proof = _Proof(board, places, board.work.done + budget)
+    limit = board.work.done + budget
+    for_one_lag = budget * max(1 / 3, 1 / len(board.lags))  # if one takes more, the rest will not fit either
     scores = {lag: visit.score for lag, visit in board.best_by_lag.items()}
     try:
         for lag in sorted(board.lags, key=lambda lag: scores.get(lag, np.inf)):
-            proof.settle(lag)
+            _Proof(board, places, min(limit, board.work.done + for_one_lag)).settle(lag)
     except (_OutOfWork, np.linalg.LinAlgError):  # at a stalled fit, V may be too near singular for a bound
         return False
     return True
