@@ -10,7 +10,7 @@ from cigraph.autoregressive.fitting.fit import Fit, fit_fully
 from cigraph.autoregressive.fitting.work import Work
 from cigraph.autoregressive.lags import USUAL_LAGS, check_lag, regular_moments, usual_lags, wider_lags
 from cigraph.autoregressive.model import Study
-from cigraph.autoregressive.ranking import Ranking, pair_list
+from cigraph.autoregressive.ranking import Ranking
 from cigraph.autoregressive.scores import Scoring
 from cigraph.autoregressive.search.board import LARGEST_RESCUE, MARGIN, Board, Visit
 from cigraph.autoregressive.search.exact import prove
@@ -154,9 +154,6 @@ class Search:
         doubts = [bound + MARGIN for key, bound in board.uncertified.items() if key not in certified]
         level = min([self.proved_below, *doubts])
         unproved = (place for place, model in enumerate(models) if not model.certified or model.score > level)
-        notes = [*self.prepared.notes, *self.notes]
-        if apart := study.named(study.never_together):
-            notes.append(f"Never recorded at the same time, so nothing is known about: {pair_list(apart)}.")
         return Ranking(
             models=tuple(models),
             settings=self.settings,
@@ -165,7 +162,7 @@ class Search:
             candidates=board.candidates,
             proved_places=next(unproved, len(models)),
             cancelled=cancelled,
-            notes=tuple(notes),
+            notes=(*self.prepared.notes, *self.notes),
         )
 
 
