@@ -19,15 +19,18 @@ with heading:
     title.header(as_markdown(st.session_state["source"].title), anchor=False, width="content")
     selection = current_selection(current())
 
+at_hand = selection.evidence_at_hand()
 left, right = st.columns([5, 4] if len(selection.graph) <= CROWDED else [2, 1], gap="medium")
 with left.container(gap="xsmall"):
-    groups, positions = draw_graph(selection, selection.evidence_at_hand())
+    groups, positions = draw_graph(selection, at_hand)
 with title:
     panels.draw_status(selection)
     st.space("stretch")
     draw_share(selection, positions)
 with heading:
     if evidence := selection.evidence():
+        if not at_hand:  # it came while the graph was drawn, and adds to the graph
+            st.rerun()
         st.markdown(as_markdown(evidence.summary))
     panels.draw_price(selection)
 

@@ -11,9 +11,9 @@ from cigraph.api.preparation import prepare
 from cigraph.api.ranking import rank_graphs
 from cigraph.api.reading import Ambiguous, Reading, inspect
 from cigraph.autoregressive.ranking import Ranking
-from cigraph.dashboard.choices import choose, chosen, chosen_settings
+from cigraph.dashboard.choices import choose, chosen, chosen_settings, remembered
 from cigraph.dashboard.jobs import Task
-from cigraph.dashboard.running import Outcome, run_job
+from cigraph.dashboard.running import Outcome, run_job, stop_all_jobs
 from cigraph.dashboard.sources import Source
 from cigraph.dashboard.widgets import as_markdown
 from cigraph.preparation.prepared import Prepared
@@ -76,7 +76,11 @@ def opened() -> Outcome[Context]:
         return outcome
     if st.session_state.pop("sidebar_waits", False):  # the reading has ended since the sidebar was drawn
         st.rerun()
-    return Outcome(Context(source, settings, _preparation_settings(outcome.value), outcome.value), final=True)
+    context = Context(source, settings, _preparation_settings(outcome.value), outcome.value)
+    if remembered().setdefault("data", context.key) != context.key:  # other pages' jobs, too, are now out of date
+        remembered()["data"] = context.key
+        stop_all_jobs(but="reading")
+    return Outcome(context, final=True)
 
 
 def reading_job(source: Source) -> tuple[str, Hashable, Task]:

@@ -1,5 +1,7 @@
 """The Data page's figures and tables."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -90,5 +92,5 @@ def _draw_periods(prepared: Prepared) -> None:
         "edge on their own. The lowest weights come first."
     )
     weight = st.column_config.NumberColumn("Lowest weight", format="%.3f")
-    names = {"start": "From", "end": "To", "rows": "Rows", "weight": weight}
+    names: dict[str, Any] = {"start": "From", "end": "To", "rows": "Rows", "weight": weight}
     st.dataframe(periods, hide_index=True, column_config=names, height=440, key="periods_table")

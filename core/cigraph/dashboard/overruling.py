@@ -69,8 +69,9 @@ def reading_controls(reading: Reading | None, files: Sequence[str]) -> None:
                         st.caption(as_markdown(f"Now: {outcomes[name]}"))
 
     grid([name for name in names if outcomes[name]])
-    with st.expander("Other ways to read", expanded=reading is None):
-        grid([name for name in names if not outcomes[name]])
+    others = [name for name in names if not outcomes[name]]
+    with st.expander("Other ways to read", expanded=any(chosen(name) != FIELDS[name].default for name in others)):
+        grid(others)
         if len(files := reading.files if reading else files) > 1:
             _file_controls(files)
     _reset_button("reset_reading", [setting.name for setting in fields(ReadSettings)])

@@ -65,8 +65,8 @@ def run_job(
                     key=f"restart_{slot}",
                     type="tertiary",
                     icon=":material/refresh:",
-                    on_click=_watches().pop,
-                    args=(slot, None),
+                    on_click=stop_job,
+                    args=(slot,),
                 )
     return outcome
 
@@ -98,8 +98,8 @@ def stop_job(slot: str) -> None:
         watch.cancel()
 
 
-def stop_all_jobs() -> None:
-    for slot in list(_watches()):
+def stop_all_jobs(but: str = "") -> None:
+    for slot in _watches().keys() - {but}:
         stop_job(slot)
 
 
@@ -112,13 +112,15 @@ def _follow(slot: str, watch: Watch, drawn: bool, drawn_at: float) -> None:
     job = watch.job
     seconds = time.monotonic() - drawn_at
     # Only the timer may restart the page: in a full run, the rest of it has yet to be drawn.
-    due = job.ended.is_set() or (job.value is not None and (not drawn or seconds > REDRAW_SECONDS))
-    if due and seconds > 0.1:
+    improved = job.value is not None and (not drawn or seconds > REDRAW_SECONDS)
+    if watch.cancelled or ((job.ended.is_set() or improved) and seconds > 0.1):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         stage = f"{as_markdown(job.stage)}… :gray[{time.monotonic() - job.started:.0f} s]"
         st.progress(min(max(job.fraction or 0.0, 0.0), 1.0), stage)
-        if st.button("Cancel", key=f"cancel_{slot}"):
-            watch.cancel()
-            job.ended.wait(QUICK_SECONDS)
-            st.rerun()
+        st.button("Cancel", key=f"cancel_{slot}", on_click=_cancel, args=(watch,))
+
+
+def _cancel(watch: Watch) -> None:
+    watch.cancel()
+    watch.job.ended.wait(QUICK_SECONDS)

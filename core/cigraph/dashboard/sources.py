@@ -18,6 +18,7 @@ from cigraph.errors import short_list
 SAMPLES = {
     "London air quality": "london_marylebone_2004_hourly.csv",
     "Euro exchange rates": "ecb_fx_daily_log_returns.csv",
+    "Simulated, known graph": "simulated.csv",
 }
 
 

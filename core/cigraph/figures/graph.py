@@ -137,7 +137,7 @@ def matrix_figure(graph: nx.Graph, groups: Sequence[Sequence[str]] | None = None
         mode="markers",
         marker={"symbol": "square", "size": max(0.7 * height / len(names), 4), "color": "rgba(0,0,0,0)"},
         customdata=pairs,
-        hovertext=[literal(_hover(*pair, value)) for pair, value in zip(pairs, strengths[rows, columns], strict=True)],
+        hovertext=[literal(_hover(a, b, s)) for (a, b), s in zip(pairs, strengths[rows, columns], strict=True)],
         hoverinfo="text",
     )
 

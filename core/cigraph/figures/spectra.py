@@ -133,7 +133,7 @@ def spectra_grid(
         hoverdistance=-1,
         margin={"t": 44},
     )
-    traces = [_line(*np.vstack(points).T, kind, source, 1.2) for (kind, source), points in lines.items() if points]
+    traces = [_line(np.vstack(points).T, kind, source, 1.2) for (kind, source), points in lines.items() if points]
     handles = dict(zip(("x", "y", "customdata", "hovertext"), zip(*spots, strict=True), strict=False))
     unseen = {"mode": "markers", "marker": {"size": 0.6 * height / n, "color": "rgba(0,0,0,0)"}, "hoverinfo": "text"}
     return figure.add_traces([*traces, {**handles, **unseen, "xaxis": "x2"}])
@@ -155,7 +155,7 @@ def pair_figure(spectra: ModelSpectra, a: str, b: str, height: int = 300) -> go.
     for kind in ("coherence", "partial_coherence"):
         for source, (x, y) in enumerate(spectra.curves(kind, a, b)):
             hover = {"hoverinfo": "text", "hovertext": [f"{('Measured', 'Model')[source]}: {v:.2f}" for v in y]}
-            figure.add_trace(_line(x, y, kind, source, 1.7) | hover | {"showlegend": not source})
+            figure.add_trace(_line(np.array([x, y]), kind, source, 1.7) | hover | {"showlegend": not source})
     return figure
 
 
@@ -172,11 +172,11 @@ def _stretched(curves: list[tuple[Floats, Floats]]) -> list[tuple[Floats, Floats
     return [(x, 0.05 + 0.9 * (log - lowest) / spread) for (x, _), log in zip(curves, logs, strict=True)]
 
 
-def _line(x: Floats, y: Floats, kind: str, modelled: int, width: float) -> dict[str, Any]:
-    name, colour = KINDS[kind]
+def _line(points: Floats, kind: str, modelled: int, width: float) -> dict[str, Any]:
+    (name, colour), (x, y) = KINDS[kind], points.astype(np.float32)
     return {
-        "x": x.astype(np.float32),
-        "y": y.astype(np.float32),
+        "x": x,
+        "y": y,
         "name": name,
         "legendgroup": kind,
         "mode": "lines",

@@ -44,8 +44,10 @@ def draw_graph(selection: Selection, evidence: Evidence | None) -> tuple[list[li
         else:
             open_pair(selection, names)
 
+    if view not in VARIANTS:
+        stop_comparing()
     with st.container():
-        other = compare_with(view, selection) if view in VARIANTS else stop_comparing()
+        other = compare_with(view, selection) if view in VARIANTS else None
     if view == "Matrix":
         figure = figures.matrix_figure(graph, groups, min(max(height, 9 * len(graph)), 650))
     elif other is not None:

@@ -147,6 +147,7 @@ def draw_all_pairs(selection: Selection, evidence: Evidence) -> None:
             "Verdict", help="Negligible: any link is tiny. Undecided: no edge, but one cannot be ruled out."
         ),
         "strength": st.column_config.ProgressColumn("Strength", format="%.3f", min_value=0, max_value=1, width=120),
+        "cautions": text("Cautions"),
         "strength_slow": number("Slow", format="%.3f", help="The strength in changes slower than 12 steps."),
         "strength_fast": number("Fast", format="%.3f", help="The strength in faster changes."),
         "sign": text("Direction", help="How the two move, with all other channels held fixed."),
@@ -155,7 +156,6 @@ def draw_all_pairs(selection: Selection, evidence: Evidence) -> None:
             f"Δ{criterion}", format="%.0f", help=flip + " Approximate." * int(table["approximate"].any())
         ),
         "q_value": number("Adjusted p", format="%.3f", help="A robust p-value, adjusted for false discoveries."),
-        "cautions": text("Cautions"),
     }
 
     def clicked(row: int) -> None:

@@ -66,7 +66,7 @@ def read_places(content: bytes) -> dict[str, tuple[float, float]]:
 def on_map(places: dict[str, tuple[float, float]], channels: Sequence[str]) -> Positions:
     """Each channel at the place with the longest name that its own contains. Those that share one circle it."""
     sites: dict[tuple[float, float], list[str]] = {}
-    unplaced = []
+    unplaced: list[str] = []
     for channel in channels:
         words = f" {_words(channel)} "
         matches = [name for name in places if name == channel or f" {_words(name)} " in words]

@@ -25,7 +25,8 @@ def compare_with(variant: str, selection: Selection) -> nx.Graph | None:
     settings, subject = _paper(prepared) if variant == PAPER else _logs(prepared)
     if settings == prepared.settings:
         st.info("No channel can go on a log scale: each is on one already, or is often negative.")
-        return stop_comparing()
+        stop_comparing()
+        return None
     context = replace(selection.context, preparation_settings=settings)
     other = context.preparing(_SLOTS[0]).value
     ranking = context.ranking(other, _SLOTS[1]).value if other else None
