@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from cigraph.autoregressive.evidence.explain import explain
 from cigraph.dashboard.context import current
 from cigraph.dashboard.running import run_job
 from cigraph.dashboard.selection import current_selection
@@ -140,8 +139,7 @@ def fakes() -> None:
         draw_recovery("Taken as it comes", fooled, "fake_fooled", 280)
     with right:
         draw_recovery(fake.remedy, cured, "fake_cured", 280)
-    evidence = explain(fooled.model)
-    warning = evidence.sentence("A", "B").partition(" Caution: ")[2]
+    warning = fooled.model.evidence.sentence("A", "B").partition(" Caution: ")[2]
     st.info(fake.story + (f" The Graph page would warn that {as_markdown(warning)}" if warning else ""))
 
 

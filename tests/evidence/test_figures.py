@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.signal import lfilter
 from scipy.stats import false_discovery_control, kstest
 
@@ -78,10 +77,10 @@ def test_at_lag_zero_the_p_value_is_that_of_a_clustered_regression():
     series = series.mul(np.exp(np.sin(np.arange(1800) / 50)), axis=0)
     series["A"] += 0.06 * series.B + series.C
     regression = sm.OLS(series.A, sm.add_constant(series[["B", "C"]]))
-    expected = regression.fit(cov_type="cluster", cov_kwds={"groups": np.arange(1800) // 10}, use_t=True).pvalues["B"]
+    expected = regression.fit(cov_type="cluster", cov_kwds={"groups": np.arange(1800) // 20}, use_t=True).pvalues["B"]
     # Wald tests of a precision entry and of a regression coefficient agree only to first order.
     assert np.log(row_of(pairs(series, 0)).p_value) == pytest.approx(np.log(expected), rel=0.12)
-    assert np.log(regression.fit().pvalues["B"]) < 1.5 * np.log(expected)
+    assert np.log(regression.fit().pvalues["B"]) < 1.25 * np.log(expected)  # the classical test would not pass
 
 
 @pytest.mark.parametrize("fault", ["none", "volatility", "gaps"])

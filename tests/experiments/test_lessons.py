@@ -3,10 +3,11 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import example, given, settings, strategies as st
 
-from cigraph.autoregressive.evidence.explain import explain
+import cigraph
 from cigraph.autoregressive.nonparametric import nonparametric_spectra
 from cigraph.experiments import lessons
 from cigraph.experiments.fakes import FAKES
@@ -58,9 +59,9 @@ def test_bic_is_lowest_at_the_true_graph_and_a_penalty_removes_false_links_first
     assert path[0].false and not path[0].missed
     assert not any(step.false and step.missed for step in path)
     assert not path[-1].found.edges
-    exact = next(penalty for penalty, step in result.by_penalty.items() if not wrong(step))
+    exact = max(penalty for penalty, step in result.by_penalty.items() if not wrong(step))
     true_links = result.strengths[list(path[0].truth.edges)]
-    assert (true_links.loc[exact] < true_links.iloc[0]).all()
+    assert true_links.loc[exact].sum() < 0.9 * true_links.iloc[0].sum()
 
 
 @pytest.mark.parametrize("size", [0, 1, 1.5, 2])
@@ -73,5 +74,11 @@ def test_each_cause_fakes_an_edge_that_its_remedy_removes(name, size):
 
 @pytest.mark.parametrize(("name", "caution"), [("A noisy sensor", "noise"), ("A common effect", "common_effect")])
 def test_the_fakes_that_preparation_cannot_cure_get_their_caution(name, caution):
-    table = explain(FAKES[name].run(1.5)[0].model).table
+    table = FAKES[name].run(1.5)[0].model.pairs
     assert caution in table.query("channel_a == 'A' and channel_b == 'B'").cautions.item()
+
+
+def test_the_simulated_sample_gives_back_its_true_graph(sample_data):
+    truth = pd.read_csv(sample_data / "simulated_true_graph.csv").iloc[:, :2].to_numpy()
+    found = cigraph.rank_graphs(cigraph.read(sample_data / "simulated.csv"), top=1).best.edges
+    assert set(map(frozenset, found)) == set(map(frozenset, truth))

@@ -55,7 +55,7 @@ def test_the_command_gives_all_four_results_and_an_offline_page(tmp_path):
     assert (tables["figure3"][0]["lag"], tables["figure3"][0]["edges"]) == (2, 2)
     assert [row["difference"] < 1e-4 for row in tables["table1"]] == [True] * 6
     html = page.read_text(encoding="utf-8")
-    assert html.count('class="plotly-graph-div"') == 4
+    assert len(re.findall(r"<h2[^>]*>(?:Figure|Table) \d", html)) == 4
     assert not re.search("<script[^>]* src=|<img src=x>", html)
 
 

@@ -28,8 +28,9 @@ def experiments(files: tuple[str, ...], series: int, report: Path | None, as_jso
     from cigraph.api.ranking import rank_graphs
     from cigraph.dashboard.launch import app_folder
     from cigraph.experiments.papers import convergence, exactness, solver_race
-    from cigraph.figures.experiments import convergence_figure, exactness_figure, figure_page, race_figure
+    from cigraph.figures.experiments import convergence_figure, exactness_figure, race_figure
     from cigraph.figures.spectra import ModelSpectra, spectra_grid
+    from cigraph.reporting.report import figure_page
 
     files = files or (str(app_folder() / "sample_data" / LONDON),)
     with progress_display() as progress:
@@ -50,4 +51,5 @@ def experiments(files: tuple[str, ...], series: int, report: Path | None, as_jso
         spectra = spectra_grid(ModelSpectra.of(ranking.best))
         figures = (exactness_figure(shares), convergence_figure(divergences), spectra, race_figure(race))
         titles = TITLES | {"figure3": "Figure 3. Partial coherence above the diagonal, coherence below; model dashed"}
-        write_file(report, figure_page(dict(zip(titles.values(), figures, strict=True))), inputs=files)
+        page = figure_page("The papers' experiments", dict(zip(titles.values(), figures, strict=True)))
+        write_file(report, page, inputs=files)

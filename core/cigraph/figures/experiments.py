@@ -1,12 +1,9 @@
 """The papers' figures and table, drawn from our own runs."""
 
-from collections.abc import Mapping
-from html import escape
-
 import pandas as pd
 import plotly.graph_objects as go
 
-from cigraph.figures.style import BLUE, ORANGE, chart_config, new_figure
+from cigraph.figures.style import BLUE, ORANGE, new_figure
 
 HEIGHT = 440
 SYMBOLS = ("circle", "square", "diamond", "triangle-up")
@@ -49,14 +46,3 @@ def race_figure(table: pd.DataFrame) -> go.Figure:
                 x=cases, y=table[prefix + solver], name=f"{name}, {source}", mode="markers", marker=marker
             )
     return figure
-
-
-def figure_page(figures: Mapping[str, go.Figure]) -> str:
-    """One HTML page that opens offline, with each figure under its title."""
-    sections = [
-        f"<h2>{escape(title)}</h2>{figure.to_html(chart_config('figure'), include_plotlyjs=not place, full_html=False)}"
-        for place, (title, figure) in enumerate(figures.items())
-    ]
-    style = "font-family: sans-serif; max-width: 60rem; margin: 2rem auto"
-    head = "<!doctype html><html lang=en><meta charset=utf-8><title>The papers' experiments</title>"
-    return f'{head}<body style="{style}">{"".join(sections)}</body></html>'

@@ -14,7 +14,7 @@ from cigraph.numerics import Floats, Integers
 from cigraph.preparation.moments import windows_of
 from cigraph.preparation.prepared import Prepared
 
-BLOCKS = 180  # two days each, in a year
+BLOCKS = 90  # four days each, in a year
 BLOCKS_PER_COEFFICIENT = 8
 CONFIDENCE = 0.95
 
