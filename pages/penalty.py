@@ -55,7 +55,7 @@ if not outcome.running and len(penalties) > 1:
 fit = path.fits[shown]
 links, positions = fit.links, ring_layout(path.best.graph)
 between = links.query("source != target")
-lagged = len(between.query("lag > 0"))
+arrows = between.query("lag > 0").groupby(["source", "target", between["strength"] > 0]).ngroups
 
 
 def pick(point: list[int]) -> None:
@@ -73,8 +73,9 @@ with path_column:
     show_figure(path_figure(table, shown, "extended BIC above the best"), "penalty_path", on_click=pick)
     st.caption(
         "Lower is better; click a point to draw it. In the graph, a line is a link at the same time. An arrow runs "
-        "from an earlier value to a later one, and its label is the lag in rows."
-        + f" Only the {MOST_LABELS} strongest arrows get one; hover over the rest." * (lagged > MOST_LABELS)
+        "from an earlier value to a later one, and its label is the lag in rows. "
+        "Signs hold all else fixed, so they may differ from those of plain correlations."
+        + f" Only the {MOST_LABELS} strongest arrows get one; hover over the rest." * (arrows > MOST_LABELS)
         + f" The {MOST_LINKS} strongest links are drawn." * (len(between) > MOST_LINKS)
     )
 

@@ -36,7 +36,7 @@ def links_figure(fit: MultiperiodFit, positions: Positions, height: int = 580) -
             bend=lagged * (0.06 if positive else 0.13),
             label=",".join(str(lag) for lag, _ in sorted(members)) if lagged and labelled <= MOST_LABELS else "",
             hover=f"{source} {'→' if lagged else '–'} {target}, {words}",
-            legend="move together" if positive else "move oppositely",
+            legend="positive link" if positive else "negative link",
         )
         links.append(link)
     return network_figure(positions, links[::-1], height=height)
