@@ -50,6 +50,14 @@ def descend(board: Board, visit: Visit) -> Visit:
     return visit
 
 
+def restart(board: Board) -> None:
+    """While that is cheap, descend again from the fullest and the emptiest graph, at the lags that score best."""
+    for lag in sorted(board.best_by_lag, key=lambda lag: board.best_by_lag[lag].score)[:3]:
+        for absent in (board.forbidden, board.forbidden | board.free):
+            if board.work.done < CHEAP / 2:
+                descend(board, board.visit(board.origin(lag), absent))
+
+
 def explore_leaders(board: Board) -> None:
     """Refit the neighbours that might join the leaders, best leader first, within a share of the work so far."""
     budget = board.work.done + min(2 * CHEAP + board.work.done / 2, 12)

@@ -15,7 +15,7 @@ from cigraph.autoregressive.scores import Scoring
 from cigraph.autoregressive.search.board import LARGEST_RESCUE, MARGIN, Board, Visit
 from cigraph.autoregressive.search.exact import prove
 from cigraph.autoregressive.search.exhaustive import search_exhaustively
-from cigraph.autoregressive.search.local import explore_leaders, find_best
+from cigraph.autoregressive.search.local import explore_leaders, find_best, restart
 from cigraph.errors import Cancelled, DataError
 from cigraph.numerics import Flags
 from cigraph.preparation.prepared import Prepared
@@ -112,6 +112,7 @@ class Search:
             return
         if search == "local" or pairs > FEW_PAIRS:
             self._begin("Trying similar graphs")
+            restart(board)
             explore_leaders(board)
         if search == "exact":
             self._prove(board.top, WORK_ON_EXACT)
