@@ -76,10 +76,10 @@ def cost() -> Table:
     rows = []
     for path in (SAMPLES / "london_marylebone_2004_hourly.csv", reference_file("series/beijing_2015_72ch.csv")):
         series = pd.read_csv(path, index_col="time", parse_dates=True)
-        ranking_seconds, ranking = timed(lambda series=series: rank_graphs(series, lags=range(1, 4)))
+        ranking_seconds, ranking = timed(lambda series=series: rank_graphs(series, lags=[2]))
         seconds, _ = timed(lambda ranking=ranking: explain(ranking.best).to_records())
         rows.append([series.shape[1], ranking_seconds, seconds, f"{seconds / ranking_seconds:.0%}"])
-    return Table("Time to explain every pair", ("Channels", "Ranking, lags 1–3 (s)", "Pairs (s)", "Added"), rows)
+    return Table("Time to explain every pair", ("Channels", "Ranking at lag 2 alone (s)", "Pairs (s)", "Added"), rows)
 
 
 def tables() -> Iterator[Table]:

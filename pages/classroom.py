@@ -6,10 +6,11 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from cigraph.autoregressive.evidence.wording import CAUTIONS
 from cigraph.dashboard.context import current
 from cigraph.dashboard.running import run_job
 from cigraph.dashboard.selection import current_selection
-from cigraph.dashboard.widgets import as_markdown, show_figure
+from cigraph.dashboard.widgets import show_figure
 from cigraph.experiments import lessons, papers
 from cigraph.experiments.fakes import FAKES
 from cigraph.experiments.lessons import Recovery
@@ -139,8 +140,8 @@ def fakes() -> None:
         draw_recovery("Taken as it comes", fooled, "fake_fooled", 280)
     with right:
         draw_recovery(fake.remedy, cured, "fake_cured", 280)
-    warning = fooled.model.evidence.sentence("A", "B").partition(" Caution: ")[2]
-    st.info(fake.story + (f" The Graph page would warn that {as_markdown(warning)}" if warning else ""))
+    warned = fake.caution in fooled.model.pairs.query("channel_a == 'A' and channel_b == 'B'")["cautions"].item()
+    st.info(fake.story + (f" The Graph page would warn: {CAUTIONS[fake.caution]}." if warned else ""))
 
 
 SIMULATED = {

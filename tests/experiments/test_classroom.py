@@ -12,7 +12,7 @@ from tests.dashboard.driver import open_page, settle, text_of
         ("2 Time", "0 right, 1 false, 2 missed", {"delay_hours": 0}, "both graphs are right"),
         ("3 Your graph", "missed", {"drawn_edges": [], "drawn_rows": 8000}, "Exactly right"),
         ("4 BIC and penalty", "5 right, 4 false", {"kept_edges": 5}, "Exactly right"),
-        ("5 Fake edges", "follow the clock", {"fake_cause": "A common effect"}, "only once M is held fixed"),
+        ("5 Fake edges", "follow the clock", {"fake_cause": "A common effect"}, "only once a third channel"),
         ("The papers", "relaxation exact", {"experiment": "Table 1"}, "same minimum"),
     ],
 )

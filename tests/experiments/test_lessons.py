@@ -72,10 +72,10 @@ def test_each_cause_fakes_an_edge_that_its_remedy_removes(name, size):
     assert not wrong(cured)
 
 
-@pytest.mark.parametrize(("name", "caution"), [("A noisy sensor", "noise"), ("A common effect", "common_effect")])
-def test_the_fakes_that_preparation_cannot_cure_get_their_caution(name, caution):
+@pytest.mark.parametrize("name", ["A noisy sensor", "A common effect"])
+def test_the_fakes_that_preparation_cannot_cure_get_their_caution(name):
     table = FAKES[name].run(1.5)[0].model.pairs
-    assert caution in table.query("channel_a == 'A' and channel_b == 'B'").cautions.item()
+    assert FAKES[name].caution in table.query("channel_a == 'A' and channel_b == 'B'").cautions.item()
 
 
 def test_the_simulated_sample_gives_back_its_true_graph(sample_data):

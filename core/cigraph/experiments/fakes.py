@@ -17,6 +17,7 @@ class Fake:
     story: str
     remedy: str
     run: Callable[[float], tuple[Trial, Trial]]
+    caution: str = ""  # what the evidence on A and B warns of, where no preparation can help
 
 
 def _cycle(size: float) -> tuple[Trial, Trial]:
@@ -66,11 +67,13 @@ FAKES = {
         "A and B are linked only through M. A noisy reading of M cannot hold the real M fixed.",
         "With a better sensor for M",
         _noise,
+        "noise",
     ),
     "A common effect": Fake(
         "A and B are unrelated, and both feed M. Once M is held fixed, more of one means less of the other.",
         "With M left out",
         _common_effect,
+        "common_effect",
     ),
     "A hidden channel": Fake("M drives both A and B, but nobody measured it.", "With M measured", _hidden),
 }
