@@ -1,0 +1,94 @@
+"""Every feature through Python, the command line and a real browser, from the file to the answer, by the clock."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+import cigraph
+from benchmarks.measure import Table
+from tests.browser.driver import go_to, serving, settle, upload
+
+SIZES = {"small": (1000, 5), "large": (87_600, 7)}
+SETTLING = 0.4  # what `settle` waits to be sure that a page is still
+
+# The function, the command, the page, and the button on it.
+FEATURES: dict[str, tuple[Callable[..., Any], str, str, str | None]] = {
+    "Ranking with pairs": (lambda frame: cigraph.rank_graphs(frame).pairs, "rank", "Graph", None),
+    "Inspect (Data page)": (len, "inspect", "Data", None),
+    "Bootstrap": (cigraph.bootstrap_graph, "stability", "Stability", None),
+    "Sliding windows": (cigraph.rolling_graphs, "rolling", "Stability", "Over time"),
+    "Two groups": (cigraph.compare_groups, "compare", "Stability", "Compare groups"),
+    "Model checks": (cigraph.check_model, "check", "Stability", "Model checks"),
+    "Penalised path": (cigraph.fit_multiperiod, "multiperiod", "Penalty", None),
+    "Portfolio": (cigraph.build_portfolio, "portfolio", "Portfolio", None),
+}
+
+
+def tables() -> Iterator[Table]:
+    if not (chromium := shutil.which("chromium")):
+        raise FileNotFoundError("Chromium is needed on PATH")
+    with tempfile.TemporaryDirectory() as folder:
+        columns: dict[str, list[float]] = {}
+        for size, (rows, channels) in SIZES.items():
+            path = _messy_file(Path(folder) / f"{size}.csv", rows, channels)
+            columns[f"Python, {size}"] = [_clock(partial(_in_python, call, path)) for call, *_ in FEATURES.values()]
+            columns[f"CLI, {size}"] = [_clock(partial(_in_cli, name, path)) for _, name, *_ in FEATURES.values()]
+            columns[f"Dashboard, {size}"] = _in_browser(chromium, path)
+        yield Table(
+            "Seconds for each feature", ("Feature", *columns), list(zip(FEATURES, *columns.values(), strict=True))
+        )
+    yield Table("Start-up", ("Command", "Seconds"), [("`cigraph --help`", _clock(partial(_in_cli, "--help")))])
+
+
+def _messy_file(path: Path, rows: int, channels: int) -> Path:
+    """Small enough to pass for returns, with a daily cycle and 2% missing."""
+    random = np.random.default_rng(rows)
+    frame = cigraph.simulate(channels=channels, rows=rows, seed=rows)[0]
+    frame += np.sin(2 * np.pi * (np.arange(rows)[:, None] / 24 + random.random(channels)))
+    (frame / 100).mask(random.random(frame.shape) < 0.02).to_csv(path, float_format="%.5f")
+    return path
+
+
+def _clock(work: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def _in_python(call: Callable[..., Any], path: Path) -> None:
+    call(cigraph.read(path))
+
+
+def _in_cli(*words: str | Path) -> None:
+    subprocess.run([sys.executable, "-m", "cigraph", *words], check=True, capture_output=True)
+
+
+def _in_browser(chromium: str, path: Path) -> list[float]:
+    """The first wait starts at the upload. The others start at a click, and reuse the ranking."""
+    with sync_playwright() as playwright, serving(path.parent) as server:
+        tab = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1366, "height": 768})
+        tab.set_default_timeout(600_000)
+        tab.goto(server.url)
+        settle(tab)
+
+        def show(page: str, button: str | None) -> None:
+            if page == "Graph":
+                upload(tab, path.read_bytes(), path.name)
+                tab.get_by_role("heading", name=path.name).wait_for()
+                settle(tab)
+            elif button:
+                tab.get_by_text(button, exact=True).click()
+                settle(tab)
+            else:
+                go_to(tab, page)
+
+        return [_clock(partial(show, page, button)) - SETTLING for *_, page, button in FEATURES.values()]
