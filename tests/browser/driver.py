@@ -3,12 +3,15 @@
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from types import SimpleNamespace
 
 from tests.dashboard.driver import as_file
 
+_UPLOADS = tempfile.TemporaryDirectory()
 IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stSidebar] input')
     && !document.querySelector('[class*=st-key-cancel_], [data-testid=stSkeleton], [data-stale=true]')"""
@@ -50,8 +53,10 @@ def settle(tab):
 
 
 def upload(tab, table, name="table.csv", key="uploads"):
-    name, content, kind = as_file(table, name)
-    tab.locator(f".st-key-{key} input[type=file]").set_input_files({"name": name, "mimeType": kind, "buffer": content})
+    # From disk: playwright takes seconds to hand a few megabytes over from memory.
+    path = Path(tempfile.mkdtemp(dir=_UPLOADS.name)) / name
+    path.write_bytes(as_file(table)[1])
+    tab.locator(f".st-key-{key} input[type=file]").set_input_files(path)
 
 
 def go_to(tab, title):
