@@ -6,7 +6,7 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given, strategies as st
 from scipy.signal import lfilter
-from scipy.stats import false_discovery_control, kstest
+from scipy.stats import false_discovery_control, kstest, t
 
 from benchmarks.evidence_cases import WEAK, row_of, weak_edge
 from cigraph import fit_graph, rank_graphs
@@ -72,15 +72,15 @@ def test_score_changes_are_those_of_refitted_graphs(refits, monkeypatch):
         assert row.score_change == pytest.approx(flipped.score - model.score, abs=0.02, rel=0 if refits else 0.4)
 
 
-def test_at_lag_zero_the_p_value_is_that_of_a_clustered_regression():
-    series = noise(1800, "ABC", seed=3)
-    series = series.mul(np.exp(np.sin(np.arange(1800) / 50)), axis=0)
-    series["A"] += 0.06 * series.B + series.C
-    regression = sm.OLS(series.A, sm.add_constant(series[["B", "C"]]))
-    expected = regression.fit(cov_type="cluster", cov_kwds={"groups": np.arange(1800) // 20}, use_t=True).pvalues["B"]
-    # Wald tests of a precision entry and of a regression coefficient agree only to first order.
-    assert np.log(row_of(pairs(series, 0)).p_value) == pytest.approx(np.log(expected), rel=0.12)
-    assert np.log(regression.fit().pvalues["B"]) < 1.25 * np.log(expected)  # the classical test would not pass
+def test_at_lag_zero_the_test_is_a_block_jackknife_of_the_precision():
+    series = noise(9000, "ABC", seed=3)
+    series = series.mul(np.exp(np.sin(np.arange(9000) / 50)), axis=0)
+    series["A"] += 0.04 * series.B + series.C
+    left_out = [np.linalg.inv(series[series.index // 100 != block].cov())[0, 1] for block in range(90)]
+    expected = abs(np.linalg.inv(series.cov())[0, 1]) / (np.std(left_out) * np.sqrt(89))
+    assert t.isf(row_of(pairs(series, 0)).p_value / 2, 89) == pytest.approx(expected, rel=0.03)
+    classical = sm.OLS(series.A, sm.add_constant(series[["B", "C"]])).fit().tvalues["B"]
+    assert abs(classical) > 1.1 * expected
 
 
 @pytest.mark.parametrize("fault", ["none", "volatility", "gaps"])
