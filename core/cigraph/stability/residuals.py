@@ -36,7 +36,7 @@ def transition_of(whitening: Floats) -> Floats:
 
 def preferably_complete(prepared: Prepared, lag: int, ends: Integers) -> Integers:
     """The windows without a filled-in value, which has seen the future, unless that leaves too few."""
-    complete = np.intersect1d(ends, prepared.window_ends(lag, prepared.observed.all(axis=1)))
+    complete = np.intersect1d(ends, prepared.window_ends(lag, np.asarray(prepared.observed.all(axis=1))))
     return complete if len(complete) >= min(len(ends) / 2, ENOUGH_WINDOWS) else ends
 
 
