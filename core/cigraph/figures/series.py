@@ -12,6 +12,7 @@ from cigraph.numerics import Floats, Integers
 from cigraph.preparation.prepared import Prepared
 
 MOST_POINTS = 9000  # of one line: a year of hours is drawn whole
+STRETCHES = 1000  # of a longer one: more than the figure has pixels across
 COVERAGE_COLUMNS = 180
 
 
@@ -19,7 +20,7 @@ def thinned(values: Floats) -> Integers:
     """The rows to draw: the lowest and highest of each stretch, so that no spike is lost and long gaps stay open."""
     if len(values) <= MOST_POINTS:
         return np.arange(len(values))
-    length = -(-2 * len(values) // MOST_POINTS)
+    length = -(-len(values) // STRETCHES)
     stretches = np.pad(values, (0, -len(values) % length), constant_values=np.nan).reshape(-1, length)
     missing, starts = np.isnan(stretches), np.arange(0, len(values), length)
     lowest, highest = np.where(missing, np.inf, stretches).argmin(1), np.where(missing, -np.inf, stretches).argmax(1)
