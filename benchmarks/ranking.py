@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+import cvxpy as cp
 import networkx as nx
 import numpy as np
 
@@ -34,11 +35,26 @@ def _single_fits() -> Table:
         dual = study_of(cigraph.prepare(frame, plain=True), 3, ScoreSettings()).dual(3)
         absent = nx.to_numpy_array(graph)[np.triu_indices(channels, 1)] == 0
         ours, fit = timed(partial(_cold_fit, dual, absent), 9)
-        theirs, relaxed = timed(partial(solve_relaxation, dual, absent), 3 if channels < 30 else 1)
-        assert relaxed is not None
-        rows.append((channels, 1000 * ours, 1000 * theirs, theirs / ours, f"{abs(relaxed.value - fit.misfit):.0e}"))
-    header = ("Channels", "cigraph, ms", "cvxpy + scs, ms", "Times faster", "Difference in objective")
-    return Table("One fit at lag 3", header, rows)
+        loose = timed(partial(solve_relaxation, dual, absent), 2)[0]
+        tight, relaxed = timed(partial(solve_relaxation, dual, absent, eps=1e-9))
+        literal, value = timed(partial(_as_printed, dual, absent))
+        assert relaxed and abs(relaxed.value - fit.misfit) < 1e-6 and abs(value - fit.misfit) < 1e-6
+        rows.append((channels, 1000 * ours, *(round(theirs / ours) for theirs in (literal, tight, loose))))
+    header = ("Channels", "cigraph, ms", "× as printed", "× vectorised", "× vectorised, default tolerance")
+    return Table("One fit at lag 3: times faster than cvxpy + scs", header, rows)
+
+
+def _as_printed(dual: Dual, absent: Flags) -> float:
+    """Problem (5) as a reader of the paper would type it, with one constraint for each zero."""
+    n, times = dual.layout.channel_count, dual.layout.lag + 1
+    x = cp.Variable(dual.moments.shape, PSD=True)
+    constraints = []
+    for k in range(times):
+        y = sum(x[n * a : n * (a + 1), n * (a + k) : n * (a + k + 1)] for a in range(times - k))
+        for i, j in zip(dual.layout.first[absent], dual.layout.second[absent], strict=True):
+            constraints += [y[i, j] == 0, y[j, i] == 0] if k else [y[i, j] == 0]
+    problem = cp.Problem(cp.Minimize(cp.trace(dual.moments @ x) - cp.log_det(x[-n:, -n:])), constraints)
+    return problem.solve(solver=cp.SCS, eps=1e-9) - n
 
 
 def _papers_route() -> Table:

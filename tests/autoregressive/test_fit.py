@@ -76,7 +76,7 @@ def test_every_form_of_the_curvature_is_the_slopes_derivative(channels, lag):
 def test_the_preconditioner_nearly_inverts_the_curvature():
     point = study(collinear(8, 5000, 2), 2).dual(2).origin()
     absent = np.arange(28) % 3 > 0
-    precondition = Whittle(point).preconditioner(absent)
+    precondition = Whittle(point).complement(absent)
     images = [precondition(row.reshape(-1, 5)).ravel() for row in curvature_matrix(point, np.flatnonzero(absent))]
     np.testing.assert_allclose(np.linalg.eigvals(images).real, 1, atol=0.1)
 

@@ -116,7 +116,7 @@ class _Finder:
         if not len(partners):
             return None
         if (widest := self._linear(channel, partners)) is None:
-            return self._curved(channel, partners[0])
+            return self._curved(channel, partners[0]) if self.noise[channel] else None
         partners = partners[np.argsort(-np.abs(widest.slopes))]
         return next(filter(None, (self._linear(channel, partners[:size]) for size in range(1, len(partners)))), widest)
 

@@ -40,7 +40,7 @@ def without(
     for name in reasons.keys() & set(settings.keep):
         raise DataError(f"The channel {name} cannot be kept ({reasons[name]}). Take it off the list to keep.")
     record.left_out.update(reasons)
-    table = table.drop(columns=list(reasons))
+    table = table.drop(columns=list(reasons)) if reasons else table
     if table.shape[1] < 2:
         found = f"only {short_list(table.columns)} can" if table.shape[1] else "none can"
         message = [f"A graph needs at least two channels, and {found} be used.", *record.left_out_notes()[:5]]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
@@ -14,9 +15,11 @@ from cigraph.numerics import Flags, Floats
 ROUGH = 1e-4  # a residual that settles the score to about a thousandth of a point
 TIGHT = 1e-9  # the residual of the models that users get
 MAX_STEPS = 60
-MAX_CG_STEPS = 100
+EASY_CG_STEPS, MAX_CG_STEPS = 12, 100
 STALE = 6  # a preconditioner that needs more iterations is rebuilt
 SMALLEST_STEP = 2**-6  # shorter steps mean that V is pressed against the boundary
+
+Product = Callable[[Floats], Floats]
 
 
 def maximise(start: DualPoint, absent: Flags, tolerance: float, cutoff: float = math.inf) -> tuple[DualPoint, bool]:
@@ -84,7 +87,8 @@ class _StepSolver:
 
     def __init__(self, absent: Flags) -> None:
         self.absent, self.pairs = absent, np.flatnonzero(absent)
-        self._precondition: Callable[[Floats], Floats] | None = None
+        self._easy = True  # until the cheap preconditioner fails
+        self._precondition: Product | None = None
 
     def solve(self, point: DualPoint, target: Floats, accuracy: float) -> Floats:
         layout, pairs = point.layout, self.pairs
@@ -99,21 +103,28 @@ class _StepSolver:
             step[pairs] = numbers
             return product(step)[pairs]
 
-        precondition = self._precondition or Whittle(point).preconditioner(self.absent)
-        step[pairs], iterations = _conjugate_gradients(on_absent_pairs, precondition, target[pairs], accuracy)
+        solve = partial(_conjugate_gradients, on_absent_pairs, target[pairs], accuracy)
+        if self._easy:
+            self._precondition = self._precondition or Whittle(point, coarse=True).block(self.absent)
+            step[pairs], iterations = solve(self._precondition, EASY_CG_STEPS)
+            if iterations < EASY_CG_STEPS:
+                return step
+            self._easy, self._precondition = False, None
+        precondition = self._precondition or Whittle(point).complement(self.absent)
+        step[pairs], iterations = solve(precondition, MAX_CG_STEPS)
         self._precondition = precondition if iterations <= STALE else None
         return step
 
 
 def _conjugate_gradients(
-    product: Callable[[Floats], Floats], precondition: Callable[[Floats], Floats], target: Floats, accuracy: float
+    product: Product, target: Floats, accuracy: float, precondition: Product, most_steps: int
 ) -> tuple[Floats, int]:
     """Unlike scipy's, this measures the residual in the preconditioner's norm, which tracks the objective."""
     solution, residual = np.zeros_like(target), target.copy()
     direction = precondition(residual)
     size = first_size = np.vdot(residual, direction)
     iterations = 0
-    while size > max(accuracy**2 * first_size, 0) and iterations < MAX_CG_STEPS:
+    while size > max(accuracy**2 * first_size, 0) and iterations < most_steps:
         iterations += 1
         image = product(direction)
         length = size / np.vdot(direction, image)

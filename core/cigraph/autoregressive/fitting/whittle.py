@@ -17,10 +17,12 @@ MOST_REFITTED = 4200  # the edges' numbers in one factorisation
 
 
 class Whittle:
-    def __init__(self, point: DualPoint) -> None:
+    """A `coarse` one is far cheaper, and serves well enough unless channels are collinear or very persistent."""
+
+    def __init__(self, point: DualPoint, coarse: bool = False) -> None:
         self.point, self.layout, self.work = point, point.layout, point.dual.work
         lag, n = self.layout.lag, self.layout.channel_count
-        frequencies, weights = _quadrature(point)
+        frequencies, weights = (midpoint_frequencies(lag + 1), np.ones(lag + 1)) if coarse else _quadrature(point)
         self.spectrum = model_spectrum(point.coefficients, frequencies)
         self.phases = np.exp(2j * np.pi * np.outer(frequencies, np.arange(-lag, lag + 1)))
         self.back = self.phases.conj() * weights[:, None] / 2
@@ -50,11 +52,18 @@ class Whittle:
         matrix[repeats, repeats] *= 2
         return matrix
 
-    def preconditioner(self, absent: Flags) -> Callable[[Floats], Floats]:
-        """Nearly the inverse of the dual's curvature on the absent pairs: this one's Schur complement on them.
+    def block(self, absent: Flags) -> Callable[[Floats], Floats]:
+        """The product with this curvature's block on the absent pairs: a rough inverse of the dual's curvature."""
+        gaps, upper = (self.layout.first[absent], self.layout.second[absent]), np.zeros_like(self.spectrum)
 
-        Without the complement, collinear channels take a hundred times the iterations.
-        """
+        def apply(numbers: Floats) -> Floats:
+            upper[:, *gaps] = self.phases @ numbers.T
+            return self._sandwich(upper, *gaps)
+
+        return apply
+
+    def complement(self, absent: Flags) -> Callable[[Floats], Floats]:
+        """The product with the Schur complement on the absent pairs: very nearly that inverse, at a higher cost."""
         layout = self.layout
         edges = np.flatnonzero(~absent)
         strongest = np.argsort(-np.abs(self.point.slope[edges]).max(axis=1))
@@ -64,7 +73,7 @@ class Whittle:
         free, gaps = self._with_channels(edges), (layout.first[absent], layout.second[absent])
 
         def apply(numbers: Floats) -> Floats:
-            self.work.spend(32 * self.spectrum.size * layout.channel_count + 30 * factor.size, calls=3)
+            self.work.spend(30 * factor.size)
             upper = np.zeros_like(self.spectrum)
             upper[:, *gaps] = self.phases @ numbers.T
             made_up = lapack.dpotrs(factor, self._sandwich(upper, *free).ravel(), lower=True)[0]
@@ -74,6 +83,7 @@ class Whittle:
         return apply
 
     def _sandwich(self, upper: Complexes, first: Integers, second: Integers) -> Floats:
+        self.work.spend(16 * self.spectrum.size * self.layout.channel_count)
         half = self.spectrum @ upper @ self.spectrum
         whole = half[:, first, second] + half[:, second, first].conj()
         return (whole.T @ self.back).real
