@@ -27,7 +27,7 @@ from cigraph.autoregressive.simulation import Process, random_process
 from cigraph.numerics import Flags
 
 LAG = 2
-PATIENCE = 60  # processor seconds for one series
+PATIENCE = 40  # processor seconds for one series
 
 
 def tables() -> Iterator[Table]:

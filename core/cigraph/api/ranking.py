@@ -17,7 +17,7 @@ from cigraph.numerics import Flags, one_blas_thread
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import Progress, ProgressCallback, silent
 from cigraph.settings.preparation import PreparationSettings
-from cigraph.settings.ranking import FitSettings, RankSettings, ScoreSettings
+from cigraph.settings.ranking import AdjustSettings, FitSettings, RankSettings, ScoreSettings
 
 
 def rank_graphs(
@@ -73,7 +73,7 @@ def fit_graph(
 
 
 def prepare_for(
-    settings: ScoreSettings, series: Series, progress: ProgressCallback, options: dict[str, Any]
+    settings: AdjustSettings, series: Series, progress: ProgressCallback, options: dict[str, Any]
 ) -> Prepared:
     """Prepare the chosen channels together with those to adjust for."""
     chosen = PreparationSettings.from_options(options).channels

@@ -40,18 +40,19 @@ def _section(option: click.Option) -> str:
     return "Options"
 
 
-def with_settings(keyword: str, settings_class: type[Settings]) -> Callable[[Function], Function]:
-    """Add an option for each field, and pass the command one settings object under this keyword."""
+def with_settings(keyword: str, settings_class: type[Settings], but: str = "") -> Callable[[Function], Function]:
+    """Add an option for each field `but` one, and pass the command one settings object under this keyword."""
+    offered = [setting for setting in fields(settings_class) if setting.name != but]
 
     def decorate(command: Function) -> Function:
         @wraps(command)
         def collect(**values: Any) -> None:
-            given = {setting.name: values.pop(setting.name) for setting in fields(settings_class)}
+            given = {setting.name: values.pop(setting.name) for setting in offered}
             settings = settings_class(**{name: value for name, value in given.items() if value is not None})
             command(**values, **{keyword: settings})
 
         decorated: Function = collect
-        for setting in reversed(fields(settings_class)):
+        for setting in reversed(offered):
             decorated = click.option(flag_of(setting), setting.name, **_attributes(setting))(decorated)
         return decorated
 

@@ -1,7 +1,7 @@
 """HTML pages that hold everything they need, so that they open offline."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -12,12 +12,19 @@ from plotly.offline import get_plotlyjs
 from cigraph import __version__
 from cigraph.autoregressive.model import Model
 from cigraph.autoregressive.ranking import Ranking
+from cigraph.figures import stability
 from cigraph.figures.graph import graph_figure, legible_strength
 from cigraph.figures.placement import Positions
 from cigraph.figures.spectra import ModelSpectra, spectra_grid
 from cigraph.figures.style import chart_config
+from cigraph.preparation.record import Record
 from cigraph.reporting.recipe import Recipe
 from cigraph.settings.ranking import CRITERIA
+from cigraph.stability.bootstrap import Bootstrap
+from cigraph.stability.checks import Checks
+from cigraph.stability.comparison import Comparison
+from cigraph.stability.result import Result
+from cigraph.stability.rolling import Rolling
 
 MOST_PAIRS = 120  # with more, only the edges are listed
 _TEMPLATES = jinja2.Environment(
@@ -26,9 +33,13 @@ _TEMPLATES = jinja2.Environment(
 
 
 def html_report(
-    ranking: Ranking, recipe: Recipe, model: Model | None = None, positions: Positions | None = None
+    ranking: Ranking,
+    recipe: Recipe,
+    model: Model | None = None,
+    positions: Positions | None = None,
+    findings: Iterable[Result] = (),
 ) -> str:
-    """The report on a ranking, and on one of its models: by default the best."""
+    """The report on a ranking, and on one of its models: by default the best. `findings` are on its stability."""
     model = model or ranking.best
     graph, pairs = model.graph, model.pairs
     weakest = legible_strength(graph)
@@ -44,9 +55,22 @@ def html_report(
         weakest=weakest,
         pairs=pairs if len(pairs) <= MOST_PAIRS else pairs[pairs["verdict"] == "linked"],
         spectra=spectra_grid(ModelSpectra.of(model)),
+        findings=[(*_heading_and_figure(finding), finding) for finding in findings],
+        left_out=Record(left_out=dict(model.study.prepared.left_out)).left_out_notes(),
         settings=asdict(recipe.ranking) | asdict(recipe.preparation) | asdict(recipe.reading),
         version=__version__,
     )
+
+
+def _heading_and_figure(finding: Result) -> tuple[str, go.Figure]:
+    if isinstance(finding, Bootstrap):
+        return "Which edges are solid?", stability.interval_figure(finding)
+    if isinstance(finding, Rolling):
+        return "Do edges come and go?", stability.heat_map(finding)
+    if isinstance(finding, Comparison):
+        return f"Do the links differ: {' against '.join(finding.names)}?", stability.difference_figure(finding)
+    assert isinstance(finding, Checks)
+    return "Does the model fit?", stability.forecast_figure(finding)
 
 
 def figure_page(title: str, figures: Mapping[str, go.Figure]) -> str:

@@ -14,9 +14,13 @@ LARGEST_LAG = 60
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScoreSettings(Settings):
-    criterion: Criterion = option("bic", "How a good fit is weighed against a simple model.")
+class AdjustSettings(Settings):
     adjust: Names = option((), "Hold this channel fixed, but leave it out of the graph (repeatable).", metavar="NAME")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreSettings(AdjustSettings):
+    criterion: Criterion = option("bic", "How a good fit is weighed against a simple model.")
 
 
 @dataclass(frozen=True, kw_only=True)

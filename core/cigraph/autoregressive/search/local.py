@@ -11,6 +11,7 @@ from cigraph.numerics import Flags
 
 CHEAP = 1.0  # work that is never worth saving
 DOUBT = 0.2  # the quadratic model may be off by this share of an edge's price
+MOST_PAIRS_TO_RESTART = 105  # 15 channels
 MOST_WORK = 150.0
 MOST_STALLS = 3  # after these, the better graphs at this lag are out of Newton's reach
 
@@ -54,7 +55,7 @@ def restart(board: Board) -> None:
     """While that is cheap, descend again from the fullest and the emptiest graph, at the lags that score best."""
     for lag in sorted(board.best_by_lag, key=lambda lag: board.best_by_lag[lag].score)[:3]:
         for absent in (board.forbidden, board.forbidden | board.free):
-            if board.work.done < CHEAP / 2:
+            if board.work.done < CHEAP / 2 and len(absent) <= MOST_PAIRS_TO_RESTART:
                 descend(board, board.visit(board.origin(lag), absent))
 
 
