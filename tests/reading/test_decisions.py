@@ -33,12 +33,27 @@ def test_another_file_settles_the_order_of_dates():
         (",", ['"1,030"', "990", '"1,200"'], [1030, 990, 1200]),
         (",", ["1.250", "2", "3.125"], [1.25, 2, 3.125]),
         ("\t", ["1 234,5", "−2", "<0,5"], [1234.5, -2, 0.5]),
+        (",", ["1.5", "2.25-", "(3.5)"], [1.5, -2.25, -3.5]),
+        (";", ["1,234", "1,5", "2,25"], [1.234, 1.5, 2.25]),
+        (";", ["1,234,5", "987,5", "1,234,567,25"], [1234.5, 987.5, 1234567.25]),
         (",", ["1.2K", "3.4M", "900"], [1200, 3.4e6, 900]),
     ],
 )
 def test_spellings_of_numbers(separator, cells, numbers):
     text = f"time{separator}a\n" + "".join(f"2021-01-0{day}{separator}{cell}\n" for day, cell in enumerate(cells, 1))
     assert reading(text).frame["a"].tolist() == pytest.approx(numbers)
+
+
+def test_commas_for_both_thousands_and_decimals_raise_a_question():
+    text = "time;large;doubtful;small\n2021-01-01;1,500,000;2,000;3,5\n2021-01-02;1,234,001;2,001;1,5\n"
+    with pytest.raises(Ambiguous, match="doubtful, is 2,000"):
+        reading(text)
+    assert reading(text, decimal="point").frame.iloc[1].tolist() == [1234001, 2001, 1.5]
+    assert reading(text, decimal="comma").frame.iloc[1].tolist() == [1234001, 2.001, 1.5]
+
+
+def test_decimal_points_elsewhere_settle_a_comma():
+    assert reading(written("time,a,b", '{t},"2,001",{b}', table())).frame["a"].iloc[1] == 2001
 
 
 def test_a_mark_that_could_be_either_raises_a_question():
@@ -90,6 +105,11 @@ def test_unreadable_times_are_refused_until_their_format_is_given():
     with pytest.raises(DataError, match="time_format"):
         reading(text)
     assert_same(reading(text, time_format="%Y~%j~%H").frame, table())
+
+
+def test_unreadable_times_are_refused_under_any_name():
+    with pytest.raises(DataError, match="time_format"):
+        reading(written("Aika,a,b", "{t:%d. maaliskuuta %Y klo %H:%M},{a},{b}", table()))
 
 
 def test_repeated_times():

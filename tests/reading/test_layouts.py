@@ -3,6 +3,7 @@
 import gzip
 import io
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -58,6 +59,12 @@ LAYOUTS = {
     "time last": ("a,b,Time,Date", "{a},{b},{t:%H:%M,%d/%m/%Y}"),
     "start and end": ("Start,End,a,b", "{t},{t:%Y-%m-%d %H}:59:59,{a},{b}"),
     "units in cells": ("time,a,b", '{t},{a} °C,"${b}"'),
+    "chinese": ("时间,a,b", "{t:%Y}年{t:%m}月{t:%d}日 {t:%H}时,{a},{b}"),
+    "spanish": ("fecha;a;b", "{t:%d} de marzo de {t:%Y %H:%M};{a};{b}"),
+    "zone name": ("when,a,b", "{t} Europe/Berlin,{a},{b}"),
+    "padded with NUL": ("time,site,a,b", "{t},roof\0\0,{a},{b}"),
+    "station": ("Longitude (x),Latitude (y),Met station number,time,a,b", "-75.7,45.3,86071,{t},{a},{b}"),
+    "closing time": ("opened,a,b,closed", "{unix}000,{a},{b},{unix}999"),
     "coordinates": ("time,lat,lon,a,b", "{t},51.{i},7.{i},{a},{b}"),
 }
 
@@ -84,6 +91,10 @@ def test_no_header(row):
         ("MS", "date", "{t:%d/%m/%Y}"),
         ("MS", "date", "{t:%m/%d/%Y}"),
         ("MS", "Year,Month", "{t:%Y,%B}"),
+        ("MS", "Year,Period", "{t:%Y,M%m}"),
+        ("MS", "", "{t:%Y%m}"),
+        ("MS", "date", "{t:%Y.%m}"),
+        ("QS", "Year,Period", "{t.year},Q0{t.quarter}"),
         ("QS", "quarter", "{t.year}Q{t.quarter}"),
         ("QS", "Year,Quarter", "{t.year},Q{t.quarter}"),
         ("YS", "Year", "{t.year}"),
@@ -162,6 +173,12 @@ def test_containers():
         assert_same(reading(content).frame, table())
 
 
+@pytest.mark.parametrize("name", ["readings.xls", "readings.ods"])
+def test_older_and_open_workbooks(name):
+    """Each holds the first five rows of `table()`, with its times as dates."""
+    assert_same(reading((Path(__file__).parent / name).read_bytes()).frame, table()[:5])
+
+
 def test_several_sheets_of_data_raise_a_question():
     book = io.BytesIO()
     with pd.ExcelWriter(book) as writer:
@@ -205,6 +222,54 @@ def test_a_column_for_each_month():
     series = table(step="MS", start="2000-01-01")[["a"]]
     wide = pd.DataFrame(series.to_numpy().reshape(5, 12), range(2000, 2005), series.index[:12].strftime("%b"))
     assert_same(reading(wide.assign(Annual=wide.mean(axis=1)).to_csv(index_label="Year")).frame, series)
+
+
+def by_hour(heading):
+    series = table(72)[["a"]]
+    wide = pd.DataFrame(series.to_numpy().reshape(3, 24), series.index[::24], map(heading.format, range(24)))
+    return series, wide, wide.to_csv(index_label="date")
+
+
+@pytest.mark.parametrize("heading", ["H{:02}", "{:02}:00"])
+def test_a_column_for_each_hour(heading):
+    series, wide, text = by_hour(heading)
+    assert_same(reading(text).frame, series)
+    assert_same(reading(text, time_columns="date").frame, wide)
+
+
+def test_24_numbered_columns_raise_a_question():
+    series, wide, text = by_hour("{}")
+    with pytest.raises(Ambiguous) as question:
+        reading(text)
+    assert_same(reading(text, time_columns=question.value.choices["hours of the day"]).frame, series)
+    assert_same(reading(text, time_columns=question.value.choices["channels"]).frame, wide)
+
+
+@pytest.mark.parametrize("late_line", ["2021-03-14 12:00:00,1.5,No data", "2021-03-14 12:00:00,1.5"])
+def test_a_word_or_a_short_row_after_many_decimals(late_line):
+    frame = reading(table().to_csv() + late_line).frame
+    assert_same(frame[:60], table())
+    np.testing.assert_array_equal(frame.iloc[60], [1.5, np.nan])
+
+
+def test_without_a_time_a_gap_keeps_its_place():
+    frame = table().reset_index(drop=True)
+    frame.iloc[7] = np.nan
+    for text in (frame.to_csv(), frame.to_csv(index=False, na_rep="NA")):
+        pd.testing.assert_frame_equal(reading(text).frame, frame)
+    assert "Empty rows were skipped (1)" in " ".join(reading(frame.to_csv(index=False)).notes)
+    frame.iloc[9, 0] = np.nan  # now the file shows that it leaves gaps blank
+    pd.testing.assert_frame_equal(reading(frame.to_csv(index=False)).frame, frame)
+
+
+@pytest.mark.parametrize("slip", ["Température", "température.", "tempe\u0301rature", "ｔempérature"])
+def test_a_slip_in_a_label_makes_no_new_channel(slip):
+    text = written("time,parameter,value", "{t},température,{a}\n{t},CO,{b}\n{t},Co,{b}", table())
+    assert reading(text.replace("température", slip, 1)).frame.count().to_dict() == {
+        "température": 60,
+        "CO": 60,
+        "Co": 60,
+    }
 
 
 def test_prose_above_a_spaced_table_is_not_its_header():

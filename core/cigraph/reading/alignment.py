@@ -8,7 +8,7 @@ import pandas as pd
 
 from cigraph.errors import DataError
 from cigraph.reading.channels import Part
-from cigraph.reading.clocks import AMERICAN_ZONES, localised
+from cigraph.reading.clocks import AMERICAN_ZONES, any_skipped, localised
 from cigraph.reading.result import Ambiguous, option_names
 from cigraph.reading.step import sampling_step
 from cigraph.settings.reading import ReadSettings
@@ -31,43 +31,30 @@ def align_zones(parts: list[Part], settings: ReadSettings) -> None:
             raise Ambiguous(f"{file} follows American summer time. Which zone is it in?", "file_zones", choices)
         if index.tz is None:
             zone = part.clock.zone or target
-            summer = np.ones(len(index), bool)
-            if index.tz_localize(zone, ambiguous=summer, nonexistent="NaT").hasnans:  # it never springs forward
-                zone = datetime.timezone(
-                    min(zone.utcoffset(datetime.datetime(index[0].year, month, 1)) for month in (1, 7))
-                )
+            if any_skipped(index, zone):  # the file keeps winter time all year
+                halves = (datetime.datetime(index[0].year, month, 1) for month in (1, 7))
+                zone = datetime.timezone(min(zone.utcoffset(day) or datetime.timedelta() for day in halves))
             if part.clock.zone is None:
                 part.record.notes.append(f"It states no time zone, and was taken to be in {zone} like the other files.")
-            index = localised(index, zone, summer)
+            index = localised(index, zone, summer=np.ones(len(index), bool))
         part.frame.index = index.tz_convert(target)
 
 
 def shift_files(parts: list[Part], settings: ReadSettings) -> dict[str, pd.Timedelta]:
     """Apply the user's shifts. Beside other files, hour-ending stamps move to the start of their hour."""
     given, shifts = dict(settings.file_shifts), {}
+    hour_beginning = [part for part in parts if not part.clock.hour_ending and part.record.file not in given]
     for part in parts:
-        file, step = part.record.file, sampling_step(part.frame.index)
-        beside = [
-            other
-            for other in parts
-            if not other.clock.hour_ending and overlap(part.frame.index, other.frame.index) > 0.5
-        ]
+        file = part.record.file
         if file in given:
             shifts[file] = _amount(given[file])
             part.record.decide("file_shifts", given[file], f"Its times were moved by {given[file]}.")
-        elif (
-            part.clock.hour_ending
-            and step is not None
-            and step <= _HOUR
-            and any(other.record.file not in given for other in beside)
-        ):
-            shifts[file] = -step
-            part.record.decide(
-                "file_shifts",
-                _written(-step),
-                f"Its stamps mark the end of each interval, and were moved by {_written(-step)} to match the other "
-                "files.",
-            )
+        elif part.clock.hour_ending and any(_side_by_side(part, other) for other in hour_beginning):
+            step = sampling_step(part.frame.index)
+            if step is not None and step <= _HOUR:
+                shifts[file], moved = -step, _written(-step)
+                note = f"Its stamps mark the end of each interval, and were moved by {moved} to match the other files."
+                part.record.decide("file_shifts", moved, note)
     for part in parts:
         if part.record.file in shifts:
             part.frame.index += shifts[part.record.file]
@@ -79,6 +66,10 @@ def overlap(first: pd.Index, second: pd.Index) -> float:
     shorter = min(first[-1] - first[0], second[-1] - second[0])
     shared = min(first[-1], second[-1]) - max(first[0], second[0])
     return float(shared / shorter) if shorter else 0.0
+
+
+def _side_by_side(part: Part, other: Part) -> bool:
+    return overlap(part.frame.index, other.frame.index) > 0.5
 
 
 def _amount(text: str) -> pd.Timedelta:
@@ -94,36 +85,39 @@ def _written(shift: pd.Timedelta) -> str:
 
 def check_clocks(parts: list[Part], shifts: dict[str, pd.Timedelta], settings: ReadSettings) -> None:
     """Ask if two files move together at an offset of whole hours, and hardly at all at the same time."""
-    changes = [_hourly_changes(part.frame) for part in parts]
-    for place, part in enumerate(parts):
-        earlier = [
-            other
-            for other in range(place)
-            if changes[other] is not None and overlap(parts[other].frame.index, part.frame.index) > 0.5
-        ]
-        if not earlier or changes[place] is None:
-            continue
-        file, reference = part.record.file, parts[earlier[0]].record.file
-        if {file, reference} & {*dict(settings.file_shifts), *dict(settings.file_zones)}:
-            continue
-        offsets = _monthly_offsets(changes[earlier[0]], changes[place])
-        usual = pd.Series(offsets).dropna().value_counts()
-        off = usual.drop(0, errors="ignore")
-        part.record.decide("check_clocks", "no sign of another clock")
-        if not len(off) or off.iloc[0] < min(3, len(offsets) / 2) or usual.iloc[:2].sum() < len(offsets) / 2:
-            continue
-        hours, applied = int(off.index[0]), shifts.get(file, pd.Timedelta(0))
-        keep = {"leave the times as they are": (*settings.file_shifts, (file, _written(applied)))}
-        seen = f"The readings in {file} match those in {reference} best when moved by {hours:+d} h"
-        if len(usual) > 1 and usual.iloc[1] > 1 and abs(usual.index[0] - usual.index[1]) == 1:
-            raise Ambiguous(
-                f"{seen}, but in some months only: one file seems to follow summer time. Give each file its zone (such "
-                f"as Europe/Berlin for one and UTC+1 for the other) with {option_names('file_zones')}, or go on?",
-                "file_shifts",
-                keep,
-            )
-        move = {f"move {file} by {hours:+d} h": (*settings.file_shifts, (file, _written(applied + hours * _HOUR)))}
-        raise Ambiguous(f"{seen}. Do the files keep different clocks?", "file_shifts", move | keep)
+    compared = [(part, changes) for part in parts if (changes := _hourly_changes(part.frame)) is not None]
+    set_by_user = {*dict(settings.file_shifts), *dict(settings.file_zones)}
+    for place, (part, changes) in enumerate(compared):
+        earlier = [(other, theirs) for other, theirs in compared[:place] if _side_by_side(other, part)]
+        for other, theirs in earlier[:1]:
+            file, reference = part.record.file, other.record.file
+            if not {file, reference} & set_by_user:
+                offsets = _monthly_offsets(theirs, changes)
+                _ask_if_offset(offsets, file, reference, shifts.get(file, pd.Timedelta(0)), settings)
+                part.record.decide("check_clocks", "no sign of another clock")
+
+
+def _ask_if_offset(
+    offsets: list[float], file: str, reference: str, applied: pd.Timedelta, settings: ReadSettings
+) -> None:
+    months = pd.Series(offsets).dropna().value_counts()  # how many show each offset, the commonest first
+    shifted = months.drop(0, errors="ignore")
+    recurs = len(shifted) > 0 and shifted.iloc[0] >= min(3, len(offsets) / 2)
+    if not recurs or months.iloc[:2].sum() < len(offsets) / 2:
+        return
+    hours = int(shifted.index[0])
+    keep = {"leave the times as they are": (*settings.file_shifts, (file, _written(applied)))}
+    seen = f"The readings in {file} match those in {reference} best when moved by {hours:+d} h"
+    seasonal = len(months) > 1 and months.iloc[1] > 1 and abs(months.index[0] - months.index[1]) == 1
+    if seasonal:
+        raise Ambiguous(
+            f"{seen}, but in some months only: one file seems to follow summer time. Give each file its zone (such "
+            f"as Europe/Berlin for one and UTC+1 for the other) with {option_names('file_zones')}, or go on?",
+            "file_shifts",
+            keep,
+        )
+    move = {f"move {file} by {hours:+d} h": (*settings.file_shifts, (file, _written(applied + hours * _HOUR)))}
+    raise Ambiguous(f"{seen}. Do the files keep different clocks?", "file_shifts", move | keep)
 
 
 def _hourly_changes(frame: pd.DataFrame) -> pd.DataFrame | None:
@@ -151,8 +145,6 @@ def _monthly_offsets(first: pd.DataFrame, second: pd.DataFrame) -> list[float]:
             varied = np.outer((own != 0).sum(axis=0) > 100, (other != 0).sum(axis=0) > 100)
             strengths.append(np.max(varied * np.abs(own.T @ other) / (scale + 1e-12)))
         best = int(np.argmax(strengths))
-        clear = strengths[best] > _CLEAR_CORRELATION and (
-            _OFFSETS[best] == 0 or strengths[best] > 1.6 * strengths[_OFFSETS.index(0)]
-        )
-        offsets.append(_OFFSETS[best] if clear else np.nan)
+        beats_no_offset = _OFFSETS[best] == 0 or strengths[best] > 1.6 * strengths[_OFFSETS.index(0)]
+        offsets.append(_OFFSETS[best] if strengths[best] > _CLEAR_CORRELATION and beats_no_offset else np.nan)
     return offsets

@@ -16,14 +16,9 @@ from cigraph.reading.spelling import OFFSET
 from cigraph.reading.step import sampling_step
 
 AMERICAN_ZONES = ("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles")
-_ZONES_WITH_SUMMER_TIME = (
-    "Europe/Berlin",
-    "Europe/London",
-    "Europe/Helsinki",
-    *AMERICAN_ZONES,
-    "Australia/Sydney",
-    "Pacific/Auckland",
-)
+_EUROPEAN_ZONES = ("Europe/Berlin", "Europe/London", "Europe/Helsinki")
+_ZONES_WITH_SUMMER_TIME = (*_EUROPEAN_ZONES, *AMERICAN_ZONES, "Australia/Sydney", "Pacific/Auckland")
+_HOUR_ENDING = re.compile(r"(hour|period|interval)[ _-]?end|end[ _-]?(hour|time)")
 _HOUR = np.timedelta64(1, "h")
 
 
@@ -37,12 +32,9 @@ class Clock:
 
 
 def parse_zone(text: str) -> datetime.tzinfo:
+    name = text.strip()
     try:
-        return (
-            _fixed(zone_hours(text.strip().lower()))
-            if re.fullmatch(f"{OFFSET}|utc|gmt", text.strip().lower())
-            else ZoneInfo(text.strip())
-        )
+        return _fixed(zone_hours(name.lower())) if re.fullmatch(f"{OFFSET}|utc|gmt", name.lower()) else ZoneInfo(name)
     except (ValueError, KeyError, OSError):
         raise DataError(
             f"There is no time zone '{text}'. Give a name such as Europe/Berlin, or an offset such as UTC-5."
@@ -59,9 +51,7 @@ def set_clock(
     """The times of the rows, with a zone if the stamps, the user or a clock change gives one."""
     index = pd.DatetimeIndex(stamps.times[rows])
     names = " ".join(column.name for column in stamps.columns).lower()
-    ending = stamps.ends_at_24 or bool(
-        re.search(r"(hour|period|interval)[ _-]?end|end[ _-]?(hour|time)", f"{names} {remarks.lower()}")
-    )
+    ending = stamps.ends_at_24 or bool(_HOUR_ENDING.search(f"{names} {remarks.lower()}"))
     if stamps.offsets is not None and not np.isnan(stamps.offsets[rows]).all():
         index = _from_offsets(stamps, rows)
         record.decide("time_zone", f"{index.tz}, from the stamps")
@@ -71,15 +61,11 @@ def set_clock(
         return localised(index, parse_zone(zone), _first_pass(index, groups)), Clock(parse_zone(zone), ending)
     if changing := _zone_from_changes(index, groups):
         guessed = changing in AMERICAN_ZONES
-        record.decide(
-            "time_zone",
-            f"{changing}, from the clock changes",
-            f"The times skip or repeat an hour when the clocks change in {changing}, so they were read in that zone"
-            + (" (other American zones change at the same hour)." if guessed else "."),
-        )
-        return localised(index, ZoneInfo(changing), _first_pass(index, groups)), Clock(
-            ZoneInfo(changing), ending, guessed
-        )
+        note = f"The times skip or repeat an hour when the clocks change in {changing}, so they were read in that zone"
+        note += " (other American zones change at the same hour)." if guessed else "."
+        record.decide("time_zone", f"{changing}, from the clock changes", note)
+        clock = Clock(ZoneInfo(changing), ending, guessed)
+        return localised(index, ZoneInfo(changing), _first_pass(index, groups)), clock
     stated = _stated_zone(stamps, names, remarks.lower())
     record.decide("time_zone", f"{stated}, as the file states" if stated else "not stated")
     return index, Clock(stated, ending)
@@ -90,11 +76,15 @@ def localised(index: pd.DatetimeIndex, zone: datetime.tzinfo, summer: Flags) -> 
     return index.tz_localize(zone, ambiguous=summer, nonexistent=pd.Timedelta(hours=1))
 
 
+def any_skipped(index: pd.DatetimeIndex, zone: datetime.tzinfo) -> bool:
+    """Whether a time falls in the hour that the zone skips in spring."""
+    return bool(index.tz_localize(zone, ambiguous=np.ones(len(index), bool), nonexistent="NaT").hasnans)
+
+
 def _first_pass(index: pd.DatetimeIndex, groups: Integers) -> Flags:
     newest_first = np.median(np.sign(np.diff(index.asi8[groups == 0], append=0))) < 0
-    return (
-        ~pd.DataFrame({"time": index, "group": groups}).duplicated(keep="last" if newest_first else "first").to_numpy()
-    )
+    repeats = pd.DataFrame({"time": index, "group": groups}).duplicated(keep="last" if newest_first else "first")
+    return ~repeats.to_numpy()
 
 
 def _from_offsets(stamps: Stamps, rows: Integers) -> pd.DatetimeIndex:
@@ -124,13 +114,9 @@ def _zone_from_changes(index: pd.DatetimeIndex, groups: Integers) -> str | None:
     skipped = pd.DatetimeIndex(before_gaps) + pd.Timedelta(minutes=30) + step / 2
     years = 1 + (index.max() - index.min()).days // 365
     for zone in _ZONES_WITH_SUMMER_TIME:
-
-        def absent(moments: pd.DatetimeIndex, zone: str = zone) -> int:
-            return int(moments.tz_localize(zone, ambiguous=np.ones(len(moments), bool), nonexistent="NaT").isna().sum())
-
         twice = repeated.tz_localize(zone, ambiguous="NaT", nonexistent="shift_forward").isna().sum()
-        explains = twice > 0.2 * len(repeated) or (len(skipped) <= 5 * years and absent(skipped) > 0)
-        if explains and not absent(hours):
+        explains_gap = len(skipped) <= 5 * years and any_skipped(skipped, ZoneInfo(zone))
+        if (twice > 0.2 * len(repeated) or explains_gap) and not any_skipped(hours, ZoneInfo(zone)):
             return zone
     return None
 
@@ -139,8 +125,7 @@ def _stated_zone(stamps: Stamps, names: str, remarks: str) -> datetime.tzinfo | 
     if stamps.stated_offset is not None:
         return _fixed(stamps.stated_offset)
     zone = r"(?<![a-z])((?:utc|gmt) ?[+-]\d\d?(?::?\d\d)?|utc|gmt|cet|mez|[ecmp]st)(?![a-z/])"
-    stated = re.findall(zone, names) or re.findall(
-        rf"\b(?:times?|time ?zone|all data)\b[a-z :(=]{{0,12}}?{zone}", remarks
-    )
+    said_of_times = rf"\b(?:times?|time ?zone|all data)\b[a-z :(=]{{0,12}}?{zone}"
+    stated = re.findall(zone, names) or re.findall(said_of_times, remarks)
     hours = {zone_hours(text) for text in stated}
     return _fixed(min(hours)) if len(hours) == 1 and not np.isnan(min(hours)) else None

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,15 +26,35 @@ ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 EPOCH = np.datetime64("1970-01-01", "us")
 
 
+class TimeOfDay(NamedTuple):
+    seconds: Floats  # since midnight
+    columns: list[Column]
+    offsets: Floats | None = None
+
+
 @dataclass(eq=False)
 class Stamps:
     times: Times  # NaT where a row has none
-    columns: list[Column] = field(default_factory=list)
+    columns: list[Column]
     offsets: Floats | None = None  # hours east of Greenwich, if the rows state them
     stated_offset: float | None = None  # the same for all rows, and stated apart from the stamps
     order: str = ""  # of day and month, if that had to be decided
     ends_at_24: bool = False  # the day's last stamp is 24:00, so stamps mark the end of their interval
     note: str = ""
+
+    @property
+    def all_at_midnight(self) -> bool:
+        return not (self.times > self.times.astype("M8[D]")).any()
+
+    def add(self, clock: TimeOfDay) -> None:
+        self.times = after(self.times.astype("M8[D]").astype("M8[us]"), clock.seconds)
+        self.columns = [*self.columns, *clock.columns]
+        self.offsets = self.offsets if clock.offsets is None else clock.offsets
+        self.ends_at_24 = _ends_at_24(clock.seconds / 3600)
+
+
+def _ends_at_24(hours: Floats) -> bool:
+    return bool((hours == 24).any() and not (hours == 0).any())
 
 
 def after(start: Times | np.datetime64, seconds: Floats) -> Times:
@@ -58,19 +79,16 @@ def assemble(fields: Fields) -> Times:
     days = part("yearday", 1) - 1
     if "week" in fields:  # ISO weeks: the first holds 4 January
         days = days + np.nan_to_num(3 - (dates.astype(np.int64) + 6) % 7 + 7 * (fields["week"] - 1))
-    return after(
-        dates.astype("M8[us]"),
-        np.where(valid, 86400 * days + np.nan_to_num(seconds_of_day(fields), nan=np.inf), np.nan),
-    )
+    seconds = 86400 * days + _seconds_of_day(fields)
+    return after(dates.astype("M8[us]"), np.where(valid, seconds, np.nan))
 
 
-def seconds_of_day(fields: Fields) -> Floats:
+def _seconds_of_day(fields: Fields) -> Floats:
     days, hour, minute, second = (np.nan_to_num(fields.get(name, 0.0)) for name in ("days", "hour", "minute", "second"))
     if "half" in fields:
         hour = np.where(np.isnan(fields["half"]) | (hour > 12), hour, hour % 12 + fields["half"])
-    return np.where(
-        (hour <= 24) & (minute < 60) & (second < 61), ((24 * days + hour) * 60 + minute) * 60 + second, np.nan
-    )
+    exists = (hour <= 24) & (minute < 60) & (second < 61)
+    return np.where(exists, ((24 * days + hour) * 60 + minute) * 60 + second, np.nan)
 
 
 def _full_years(year: Floats) -> Floats:
@@ -125,19 +143,18 @@ def _prepared(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(folded(texts), r"^'|\.0+$| +( )", r"\1") if len(texts) else texts
 
 
-def read_clock(column: Column) -> tuple[Floats, Floats | None]:
-    """Seconds since midnight, and any offsets."""
+def read_clock(column: Column) -> TimeOfDay:
     places, texts = column.distinct()
     fields = _fields(_prepared(texts), [CLOCK])
     if "hour" not in fields:
-        return np.full(len(places), np.nan), None
+        return TimeOfDay(np.full(len(places), np.nan), [column])
     fields["days"] = np.nan_to_num(fields.get("days", 0.0)) + fields["hour"] // 24  # a stopwatch runs past 24 hours
     fields["hour"] = fields["hour"] % 24
-    seconds = np.where(np.isnan(fields["hour"]), np.nan, seconds_of_day(fields))
-    return seconds[places], fields["zone"][places] if "zone" in fields else None
+    seconds = np.where(np.isnan(fields["hour"]), np.nan, _seconds_of_day(fields))
+    return TimeOfDay(seconds[places], [column], fields["zone"][places] if "zone" in fields else None)
 
 
-def read_dates(column: Column, order: str, patterns: Sequence[str] = DATES, clock: Floats | None = None) -> Stamps:
+def read_dates(column: Column, order: str, patterns: Sequence[str] = DATES, clock: TimeOfDay | None = None) -> Stamps:
     """`clock` is the time of day from other columns, which helps to tell the day from the month."""
     if not column.numeric and clock is None:
         with suppress(pa.ArrowInvalid):
@@ -147,24 +164,25 @@ def read_dates(column: Column, order: str, patterns: Sequence[str] = DATES, cloc
     fields = _fields(_prepared(texts), patterns)
     fields.setdefault("year", np.full(len(texts), np.nan))
 
-    def timed(dates: Times) -> Times:
-        if clock is None:
-            return dates[places]
-        # Spreadsheets often give the date only on the day's first row.
-        written = np.maximum.accumulate(np.where(np.asarray(pc.equal(texts, ""))[places], 0, np.arange(len(places))))
-        return after(dates.astype("M8[D]").astype("M8[us]")[places[written]], clock)
+    if clock:  # spreadsheets often give the date only on the day's first row
+        blank = np.asarray(pc.equal(texts, ""))[places]
+        places = places[np.maximum.accumulate(np.where(blank, 0, np.arange(len(places))))]
+    offsets = fields["zone"][places] if "zone" in fields else None
+
+    def stamps_from(parts: Fields) -> Stamps:
+        stamps = Stamps(assemble(parts)[places], [column], offsets)
+        stamps.ends_at_24 = "hour" in parts and _ends_at_24(parts["hour"])
+        if clock:
+            stamps.add(clock)
+        return stamps
 
     if "first" not in fields:
-        times, order = timed(assemble(fields)), ""
-    else:
-        readings = {name: timed(assemble(_ordered(fields, name))) for name in (ORDERS if order == "auto" else [order])}
-        order = _likeliest_order(readings, column)
-        times, order = readings[order], order if np.nanmin(np.fmin(fields["first"], fields["middle"])) > 0 else ""
-    hours = fields.get("hour", np.zeros(1))
-    offsets = fields["zone"][places] if "zone" in fields else None
-    return Stamps(
-        times, [column], offsets, order=order, ends_at_24=bool((hours == 24).any() and not (hours == 0).any())
-    )
+        return stamps_from(fields)
+    readings = {name: stamps_from(_ordered(fields, name)) for name in (ORDERS if order == "auto" else [order])}
+    order = _likeliest_order({name: stamps.times for name, stamps in readings.items()}, column)
+    month_is_named = np.nanmin(np.fmin(fields["first"], fields["middle"])) <= 0
+    readings[order].order = "" if month_is_named else order
+    return readings[order]
 
 
 def _ordered(fields: Fields, order: str) -> Fields:
@@ -179,21 +197,17 @@ def _ordered(fields: Fields, order: str) -> Fields:
 def _likeliest_order(readings: dict[str, Times], column: Column) -> str:
     """The order under which most dates exist and, among those, the series has the fewest holes."""
     counts = {order: int((~np.isnat(times)).sum()) for order, times in readings.items()}
-    indexes = {
-        order: pd.DatetimeIndex(readings[order]).dropna().unique()
-        for order in counts
-        if counts[order] == max(counts.values())
-    }
-    if len(indexes) == 1 or not max(counts.values()):
+    most = max(counts.values())
+    indexes = {order: pd.DatetimeIndex(readings[order]).dropna().unique() for order in counts if counts[order] == most}
+    if len(indexes) == 1 or not most:
         return next(iter(indexes))
     spans = {order: index.max() - index.min() for order, index in indexes.items()}
     if "ymd" in spans and spans["ymd"] >= min(span for order, span in spans.items() if order != "ymd"):
         del indexes["ymd"]  # rare with two-digit years, so it needs evidence
     elif "ymd" in spans and spans["ymd"] * 20 < sorted(spans.values())[1]:
         return "ymd"
-    slots = {
-        order: spans[order] / (sampling_step(index) or pd.Timedelta(days=1)) + 1 for order, index in indexes.items()
-    }
+    steps = {order: sampling_step(index) or pd.Timedelta(days=1) for order, index in indexes.items()}
+    slots = {order: spans[order] / step + 1 for order, step in steps.items()}
     likely = [order for order in slots if slots[order] < 1.5 * min(slots.values())]
     dotted = all(re.match(r"\d+\.", cell) for cell in column.sample if cell[:1].isdigit())
     if (dotted and "dmy" in likely) or all(indexes[order].equals(indexes[likely[0]]) for order in likely):

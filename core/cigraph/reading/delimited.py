@@ -13,16 +13,18 @@ import pyarrow.csv
 from charset_normalizer import from_bytes
 
 from cigraph.errors import DataError
-from cigraph.reading.header import HEAD_ROWS, Header, find_header
+from cigraph.reading.header import HEAD_ROWS, Header, Rows, find_header
 from cigraph.reading.limits import check_shape
 from cigraph.reading.result import Record, option_names
-from cigraph.reading.spelling import Kind, kind_of
-from cigraph.reading.table import NoTable, Table, text_columns
+from cigraph.reading.spaced import spaced_cells, spaced_columns
+from cigraph.reading.spelling import TIME_NAME, Kind, kind_of, words
+from cigraph.reading.table import Cells, NoTable, Table, matches, text_columns
 from cigraph.settings.reading import ReadSettings
 
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 _HEAD_BYTES = 150_000
-_SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?: [AaPp][Mm]\b)?)')
+_BINARY = re.compile(rb"[\x04-\x08]|(\0[^\0]){4}")
+_MARKUP = re.compile(rb'\s*(<[!?a-zA-Z]\w*[ >][^,;\t]*[<\n]|\[?\s*\{\s*"|%PDF)')
 
 
 def read_text(content: bytes, settings: ReadSettings, record: Record) -> Table:
@@ -40,12 +42,14 @@ def read_text(content: bytes, settings: ReadSettings, record: Record) -> Table:
         line_count = text.count(b"\n", offset)
         check_shape(line_count, header.width)
         if separator == " ":
-            columns = _spaced_columns(text[offset:], header.width, first_line, record)
+            columns = spaced_columns(text[offset:], header.width, first_line, record)
         else:
-            columns = _columns(pa.py_buffer(text)[offset:], separator, header)
+            plain_csv = separator == "," and settings.decimal != "comma"
+            decimals = _decimal_columns(rows[header.start :], header.names) if plain_csv else []
+            columns = _columns(text, offset, separator, header, decimals)
             if len(columns[0]) < line_count:
                 _check_quotes(columns, separator, first_line)
-            columns = _without_overflow(columns, len(header.names) or header.width, header.width, first_line, record)
+            columns = _without_overflow(columns, len(header.names) or header.width, first_line, record)
     except (csv.Error, pa.ArrowInvalid):
         raise NoTable(
             "It cannot be split into rows and columns: a line is very long, or a quotation mark is never closed. "
@@ -61,21 +65,20 @@ def _utf8(content: bytes) -> bytes:
         content, steps=1, chunk_size=1, threshold=1e9, cp_isolation=["utf_8", "utf_16", "cp1252"]
     ).best()
     if decoded is None:
-        raise NoTable(
-            "It is not a text file in UTF-8, UTF-16 or Windows-1252. Save it as 'CSV UTF-8' or as a workbook."
-        )
+        raise NoTable("It is not text in UTF-8, UTF-16 or Windows-1252. Unpack it, or save it as 'CSV UTF-8'.")
     text = (content if decoded.encoding == "utf_8" and not decoded.bom else str(decoded).encode()).strip(b"\0\x1a")
     if not text or text.isspace():
         raise NoTable("The file is empty. Export the data again.")
-    if b"\0" in text[:1000] or re.match(rb'\s*(<[!?a-zA-Z]\w*[ >][^,;\t]*[<\n]|\[?\s*\{\s*"|%PDF)', text[:1000]):
+    if _BINARY.search(text[:1000]) or _MARKUP.match(text[:1000]):
         raise NoTable("It is not a table of text (JSON, XML, web pages and PDF are not read). Export the data as CSV.")
+    text = text.replace(b"\0", b"")  # loggers pad with NUL, and leave it after a power cut
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def _split(lines: Iterable[str], separator: str) -> tuple[list[list[str]], list[int]]:
     """The rows, and the line on which each begins."""
     if separator == " ":
-        rows = [_spaced_cells(line) for line in lines]
+        rows = [spaced_cells(line) for line in lines]
         return rows, list(range(1, len(rows) + 1))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, starts = [], [1]
@@ -83,23 +86,6 @@ def _split(lines: Iterable[str], separator: str) -> tuple[list[list[str]], list[
         rows.append(row)
         starts.append(reader.line_num + 1)
     return rows, starts[:-1]
-
-
-def _spaced_cells(line: str) -> list[str]:
-    # A comment mark belongs to the first cell, and a unit in brackets to the name before it.
-    line = re.sub(r"^\s*([#%])\s+", r"\1", line)
-    cells: list[str] = []
-    for quoted, bare in _SPACED_CELL.findall(line):
-        if (
-            cells
-            and re.fullmatch(r"[\[(]\D.*[\])]", bare)
-            and kind_of(cells[-1]) is Kind.TEXT
-            and cells[-1][-1] not in ")]"
-        ):
-            cells[-1] += f" {bare}"
-        else:
-            cells.append(quoted or bare)
-    return cells
 
 
 def _separator(lines: list[str], chosen: str | None) -> str:
@@ -128,54 +114,55 @@ def _separator(lines: list[str], chosen: str | None) -> str:
     shares[","] *= 0.5 if max(shares["\t"], shares[";"]) > 0.1 else 1  # its rival would hardly split numbers by chance
     shares[" "] *= 0.3 if all(", " in line for line in sample) else 1
     best = max(shares, key=shares.__getitem__)
-    # One column of numbers with decimal commas has no comma in its name.
-    lone = (
-        best == ","
-        and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in sample)
-        and "," not in "".join(filled[:1])
-    )
-    return ";" if lone else best if shares[best] > 0 else ","
+    one_column = all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in sample) and "," not in "".join(filled[:1])
+    if best == "," and one_column:  # its commas are decimal, since its name has none
+        return ";"
+    return best if shares[best] > 0 else ","
 
 
-def _columns(body: pa.Buffer, separator: str, header: Header) -> list[pa.ChunkedArray]:
+def _decimal_columns(rows: Rows, names: list[str]) -> list[int]:
+    """The columns that begin with plain decimals. A time such as 2021.10 must stay text, or it would lose its 0."""
+    starts = enumerate(zip(names, *rows[:20], strict=False))
+    texts = {place: " ".join(cells) for place, (name, *cells) in starts if place and not TIME_NAME.search(words(name))}
+    return [place for place, cells in texts.items() if "." in cells and re.fullmatch(r"[-\d.e ]*", cells)]
+
+
+def _columns(text: bytes, offset: int, separator: str, header: Header, decimals: list[int]) -> Cells:
+    """The cells as text. To save time, those of `decimals` come as numbers if all of them are and no row is uneven."""
     uneven: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         uneven[row.number - 1] = row.text
-        return "skip"
+        return "error" if decimals else "skip"
 
-    if f'{separator} "'.encode() in body[:_HEAD_BYTES].to_pybytes():  # Arrow wants quotes right after the separator
-        body = pa.py_buffer(body.to_pybytes().replace(f'{separator} "'.encode(), f'{separator}"'.encode()))
-    names = [str(place) for place in range(header.width)]
-    columns = pyarrow.csv.read_csv(
-        pa.BufferReader(body),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**22 + 2**12 * header.width),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True, check_utf8=False
-        ),
-    ).columns
-    if uneven:
-        columns = _with_uneven_rows(columns, uneven, separator, max(header.width, len(header.names)))
-    return columns
+    padded_quote = f'{separator} "'.encode()
+    if padded_quote in text[offset : offset + _HEAD_BYTES]:  # Arrow wants quotes right after the separator
+        text, offset = text[offset:].replace(padded_quote, f'{separator}"'.encode()), 0
+    quoted = text.find(b'"', offset) >= 0  # to allow for line breaks in quotes, Arrow scans the text twice
+    types = {str(place): pa.float64() if place in decimals else pa.string() for place in range(header.width)}
+    read = pyarrow.csv.ReadOptions(column_names=list(types), use_threads=False, block_size=2**22 + 2**12 * len(types))
+    parse = pyarrow.csv.ParseOptions(
+        delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False, invalid_row_handler=set_aside
+    )
+    convert = pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True)
+    try:
+        columns = pyarrow.csv.read_csv(pa.BufferReader(pa.py_buffer(text)[offset:]), read, parse, convert).columns
+    except pa.ArrowInvalid:
+        if not decimals:
+            raise
+        return _columns(text, offset, separator, header, [])
+    return _with_uneven_rows(columns, uneven, separator, max(header.width, len(header.names))) if uneven else columns
 
 
-def _with_uneven_rows(
-    columns: list[pa.ChunkedArray], uneven: dict[int, str], separator: str, width: int
-) -> list[pa.ChunkedArray]:
+def _with_uneven_rows(columns: Cells, uneven: dict[int, str], separator: str, width: int) -> Cells:
     """Put back, padded, the rows with more or fewer cells than the rest. One more column collects any excess."""
     even = len(columns[0])
     check_shape(even + len(uneven), width)
     texts, blocks = iter(uneven.values()), []
     while block := list(islice(texts, 50_000)):
         rows = [next(csv.reader(io.StringIO(text), delimiter=separator), []) for text in block]
-        blocks.append(
-            text_columns(
-                [[*row[:width], " ".join(row[width:]).strip()] if len(row) > width else row for row in rows], width + 1
-            )
-        )
+        rows = [[*row[:width], " ".join(row[width:]).strip()] for row in rows]
+        blocks.append(text_columns(rows, width + 1))
     is_uneven = np.zeros(even + len(uneven), bool)
     is_uneven[list(uneven)] = True
     order = np.where(is_uneven, even + is_uneven.cumsum(), (~is_uneven).cumsum()) - 1
@@ -185,65 +172,25 @@ def _with_uneven_rows(
     return columns
 
 
-def _check_quotes(columns: list[pa.ChunkedArray], separator: str, first_line: int) -> None:
+def _check_quotes(columns: Cells, separator: str, first_line: int) -> None:
     """A stray quotation mark makes one cell of all the rows up to the next."""
     whole_row = rf"\n\d(?:[^\n{re.escape(separator)}]*{re.escape(separator)}){{{min(max(len(columns) - 2, 1), 50)}}}"
-    for cells in columns:
-        row = pc.index(pc.match_substring_regex(cells, whole_row), True).as_py()
-        if row >= 0:
-            raise DataError(f"A quotation mark near line {first_line + row} is never closed. Remove or close it.")
+    for cells in (cells for cells in columns if pa.types.is_string(cells.type)):
+        if len(rows := np.flatnonzero(matches(cells, whole_row))):
+            raise DataError(f"A quotation mark near line {first_line + rows[0]} is never closed. Remove or close it.")
 
 
-def _without_overflow(
-    columns: list[pa.ChunkedArray], named: int, usual: int, first_line: int, record: Record
-) -> list[pa.ChunkedArray]:
+def _without_overflow(columns: Cells, named: int, first_line: int, record: Record) -> Cells:
     """Numbers past the last name mean that a separator stands inside a value, and that cells have slipped."""
     slipped = np.zeros(len(columns[0]), bool)
     for cells in columns[named:]:
-        slipped |= pc.match_substring_regex(cells, r"^\s*[-+]?[\d.]").fill_null(False).to_numpy()
+        slipped |= matches(cells, r"^\s*[-+]?[\d.]")
     if not slipped.any():
         return columns
     problem = f"Line {first_line + slipped.argmax()} has more cells than the {named} columns that the table has"
-    if usual > named or slipped.sum() > max(1, 0.01 * len(slipped)):
-        raise DataError(
-            f"{problem}. If numbers contain commas, save the file with semicolons or quotes; "
-            f"otherwise name every column, or set {option_names('separator')} or {option_names('header_line')}."
-        )
-    record.notes.append(f"{problem}. Rows like that were left out ({slipped.sum():,}).")
+    remedy = (
+        "If numbers contain commas, save the file with semicolons or quotes; "
+        f"otherwise name every column, or set {option_names('separator')} or {option_names('header_line')}."
+    )
+    record.leave_out(int(slipped.sum()), len(slipped), problem, remedy)
     return [pc.if_else(slipped, None, cells) for cells in columns]
-
-
-def _spaced_columns(body: bytes, width: int, first_line: int, record: Record) -> list[pa.ChunkedArray]:
-    """Columns with runs of spaces between them. Only alignment can say which cells of a short row are blank."""
-    lines = pc.split_pattern(pa.array([body], pa.large_string()), "\n").flatten().cast(pa.string())
-    cells = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
-    counts = pc.list_value_length(cells).to_numpy()
-    starts, flat = cells.offsets.to_numpy()[:-1], cells.flatten()
-    full = counts >= width
-    special = pc.match_substring_regex(lines, r'"| [AaPp][Mm]\b').to_numpy(zero_copy_only=False)
-    uneven = np.flatnonzero(special | ((counts != width) & (counts > 1)))
-    rows = [_spaced_cells(line) for line in lines.take(uneven).to_pylist()]
-    ends = {
-        tuple(cell.end() for cell in re.finditer(r"\S+", line))[:width] for line in lines.filter(full)[:200].to_pylist()
-    }
-    lost = []
-    for place, row in enumerate(rows):
-        if len(row) < width or any(kind_of(cell) is Kind.NUMBER for cell in row[width:]):
-            by_end = {cell.end(): cell[0] for cell in re.finditer(r"\S+", lines[uneven[place]].as_py())}
-            aligned = len(ends) == 1 and set(by_end) <= set(min(ends))
-            rows[place] = [by_end.get(end, "") for end in min(ends)] if aligned else []
-            if not aligned and row and kind_of(row[0]) in (Kind.NUMBER, Kind.TIME):
-                lost.append(first_line + uneven[place])
-    if lost:
-        problem = f"Line {lost[0]} does not have {width} cells like the others, and spaces do not show which is which"
-        if len(lost) > max(1, 0.01 * len(lines)):
-            raise DataError(f"{problem}. Save the table with commas or tabs between the columns.")
-        record.notes.append(f"{problem}. Rows like that were left out ({len(lost):,}).")
-    columns = []
-    for place, mended in enumerate(text_columns(rows, width)):
-        source = (starts + place).astype(np.int64)
-        source[uneven] = len(flat) + np.arange(len(uneven))
-        blank = ~full
-        blank[uneven] = False
-        columns.append(pa.chunked_array([flat, *mended.chunks]).take(pa.array(source, mask=blank)))
-    return columns

@@ -1,11 +1,12 @@
 """Read each file, combine them, and sum up what was done."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cigraph.errors import DataError, short_list, unknown_name
-from cigraph.numerics import Floats
 from cigraph.reading.channels import Part, read_channels
 from cigraph.reading.dates import ORDERS
 from cigraph.reading.formats import tables
@@ -31,23 +32,14 @@ def read_files(files: list[File], settings: ReadSettings) -> Reading:
         if name not in columns and name not in frame:
             raise unknown_name("column", name, columns)
     frame.index.name = "time" if frame.index.dtype.kind == "M" else None
-    unselected = {
-        "they never change": [name for name in frame if _is_constant(frame[name].to_numpy())],
-        "they describe the logger": [name for name in frame if is_housekeeping(name)],
-    }
-    selected = list(frame)
-    for reason, listed in unselected.items():
-        left_out = [name for name in listed if name in selected and name not in settings.keep_columns]
-        if 0 < len(left_out) < len(selected):
-            selected = [name for name in selected if name not in left_out]
-            record.notes.append(f"Not analysed by default, because {reason}: {short_list(left_out)}.")
+    selected = _selected(frame, settings, record)
     stations: dict[str, dict[str, str]] = {}
     for name, (site, bare) in origins.items():
         stations.setdefault(site, {})[name] = bare
     records = [*(part.record for part in parts), record]
     return Reading(
         frame,
-        tuple(selected),
+        selected,
         tuple(dict.fromkeys(column for record in records for column in record.ignored if column.name not in frame)),
         (*_notes(parts), *record.notes),
         tuple(decision for record in records for decision in record.decisions),
@@ -57,8 +49,17 @@ def read_files(files: list[File], settings: ReadSettings) -> Reading:
     )
 
 
-def _is_constant(values: Floats) -> bool:
-    return bool(np.nanmin(values) == np.nanmax(values))
+def _selected(frame: pd.DataFrame, settings: ReadSettings, record: Record) -> tuple[str, ...]:
+    columns = ((name, values.to_numpy()) for name, values in frame.items())
+    constant = [name for name, values in columns if np.fmin.reduce(values) == np.fmax.reduce(values)]
+    unselected = {"they never change": constant, "they describe the logger": list(filter(is_housekeeping, frame))}
+    selected = list(frame)
+    for reason, listed in unselected.items():
+        left_out = [name for name in listed if name in selected and name not in settings.keep_columns]
+        if 0 < len(left_out) < len(selected):
+            selected = [name for name in selected if name not in left_out]
+            record.notes.append(f"Not analysed by default, because {reason}: {short_list(left_out)}.")
+    return tuple(selected)
 
 
 def _parts(files: list[File], settings: ReadSettings, record: Record) -> list[Part]:
@@ -67,8 +68,8 @@ def _parts(files: list[File], settings: ReadSettings, record: Record) -> list[Pa
     for file in files:
         try:
             parts[file.name] = _read(file, settings)
-        except Ambiguous as question:
-            doubtful.append((file, question))
+        except Ambiguous as error:
+            doubtful.append((file, error))
         except NoTable as error:
             if not file.archive:
                 raise
@@ -76,18 +77,11 @@ def _parts(files: list[File], settings: ReadSettings, record: Record) -> list[Pa
             record.notes.append(f"{file.name} in {file.archive} holds no table of readings, and was passed over.")
     for file, question in doubtful:
         # A file of one day cannot say whether 01/02 is in January, but its companions can.
-        answers = {
-            decision.outcome
-            for own in parts.values()
-            for part in own
-            for decision in part.record.decisions
-            if decision.option == question.option == "date_order"
-        }
-        if len(answers) != 1:
+        decided = {taken[:2] for own in parts.values() for part in own for taken in part.record.decisions}
+        orders: list[Any] = [order for order, outcome in ORDERS.items() if ("date_order", outcome) in decided]
+        if question.option != "date_order" or len(orders) != 1:
             raise question
-        parts[file.name] = _read(
-            file, replace(settings, date_order=next(order for order in ORDERS if ORDERS[order] in answers))
-        )  # type: ignore[arg-type]
+        parts[file.name] = _read(file, replace(settings, date_order=orders[0]))
     if not parts:
         raise passed_over[0]
     return _without_companions([(file, part) for file in files for part in parts.get(file.name, [])], record)
@@ -107,7 +101,8 @@ def _without_companions(parts: list[tuple[File, Part]], record: Record) -> list[
 
 def _read(file: File, settings: ReadSettings) -> list[Part]:
     try:
-        return [read_channels(stacked(table, record), settings, record) for table, record in tables(file, settings)]
+        found = tables(file, settings)
+        return [read_channels(stacked(table, settings, record), settings, record) for table, record in found]
     except Ambiguous as error:
         raise Ambiguous(f"{file.name}: {error.question}", error.option, error.choices) from None
     except DataError as error:

@@ -42,16 +42,12 @@ def _parquet(content: bytes) -> Table:
             check_bytes(text_size)
             batches.append(batch)
         data = pa.Table.from_batches(batches, file.schema_arrow)
-        columns = [
-            Column(
-                name,
-                cells
-                if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type)
-                else cells.cast(pa.string()),
-            )
-            for name, cells in zip(unique_names(data.column_names), data.columns, strict=True)
-            if not pa.types.is_nested(cells.type) and not pa.types.is_binary(cells.type)
-        ]
+        columns = []
+        for name, cells in zip(unique_names(data.column_names), data.columns, strict=True):
+            if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+                columns.append(Column(name, cells))
+            elif not pa.types.is_nested(cells.type) and not pa.types.is_binary(cells.type):
+                columns.append(Column(name, cells.cast(pa.string())))
     except (pa.ArrowException, OSError, UnicodeError):
         raise NoTable("It is a damaged or incomplete Parquet file. Export it again.") from None
     return Table(columns, separator=",")
@@ -70,12 +66,8 @@ def _workbook(file: File, settings: ReadSettings) -> Iterator[tuple[Table, Recor
         if rows and len(rows[0]) == 1:  # a CSV file that was opened with the wrong separator
             yield read_text("\n".join(row[0] for row in rows).encode(), settings, record), record
             continue
-        header = find_header(
-            rows[: min(HEAD_ROWS, 50_000 // len(rows[0]) + 20)] if rows else [],
-            range(1, HEAD_ROWS + 1),
-            settings.header_line,
-            record,
-        )
+        head = rows[: min(HEAD_ROWS, 50_000 // len(rows[0]) + 20)] if rows else []
+        header = find_header(head, range(1, HEAD_ROWS + 1), settings.header_line, record)
         footer = "\n".join(" ".join(row) for row in rows[-30:])
         yield header.table(text_columns(rows[header.start :], header.width), header.start + 1, footer=footer), record
 
@@ -97,9 +89,8 @@ def _sheets(content: bytes, settings: ReadSettings) -> dict[str, list[list[Any]]
             sheets[name] = sheet.to_python(skip_empty_area=False)
     except BaseException as error:
         # A panic in the workbook library is no Exception, and has no class that can be imported.
-        if isinstance(error, DataError | MemoryError) or not (
-            isinstance(error, Exception) or "Panic" in type(error).__name__
-        ):
+        from_the_library = isinstance(error, Exception) or "Panic" in type(error).__name__
+        if isinstance(error, DataError | MemoryError) or not from_the_library:
             raise
         raise NoTable(
             "It is not a workbook that can be opened: it is damaged, locked with a password, or another kind of "

@@ -5,21 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import pyarrow as pa
-
 from cigraph.errors import DataError
 from cigraph.reading.limits import check_shape
 from cigraph.reading.result import Record, option_names
 from cigraph.reading.spelling import TIME_NAME, Kind, kind_of, words
-from cigraph.reading.table import Column, NoTable, Table, unique_names
+from cigraph.reading.table import Cells, Column, NoTable, Table, unique_names
 
 Rows = Sequence[Sequence[str]]
 HEAD_ROWS = 1000
 _VALUES = (Kind.NUMBER, Kind.TIME)
 _UNIT = re.compile(
     r"[\[(].*[\])]|\S{0,3}[°%].{0,3}|\S{1,6}/\S{1,6}|pp[mbt]v?|[hk]pa|mbar|deg ?\w{0,5}|(?-i:[mck]m)|[km]wh?|"
-    r"\d+[sdn]|units?|"
-    r"avg|smp|double|float\d*|long|string|true|false",
+    r"\d+[sdn]|units?|avg|smp|double|float\d*|long|string|true|false",
     re.IGNORECASE,
 )
 
@@ -31,9 +28,7 @@ class Header:
     width: int  # of most rows of data
     remarks: str
 
-    def table(
-        self, columns: Sequence[pa.ChunkedArray], first_line: int, separator: str = "", footer: str = ""
-    ) -> Table:
+    def table(self, columns: Cells, first_line: int, separator: str = "", footer: str = "") -> Table:
         names = [*self.names, *[""] * len(columns)]
         kept = [place for place, cells in enumerate(columns) if names[place] or cells.null_count < len(cells)]
         unique = unique_names(names[place] or f"column {place + 1}" for place in kept)
@@ -74,11 +69,8 @@ class _Body:
         if self.times:
             return 2 * self.count(row, self.times, Kind.TIME) >= len(self.times)
         numbers, texts = self.count(row, self.values, *_VALUES), self.count(row, self.values, Kind.TEXT)
-        return (
-            numbers > 2 * texts
-            and 2 * len(self.kinds[row]) > self.width
-            and not self.count(row, self.values[:1], Kind.TEXT)
-        )
+        wide_enough = 2 * len(self.kinds[row]) > self.width
+        return wide_enough and numbers > 2 * texts and not self.count(row, self.values[:1], Kind.TEXT)
 
     def is_heading(self, row: int) -> bool:
         return not self.is_data(row) and 2 * self.count(row, self.numbers, Kind.TEXT) >= len(self.numbers)
@@ -108,7 +100,7 @@ def find_header(rows: Rows, lines: Sequence[int], header_line: int | None, recor
     start = body.start()
     if header_line is None and _numbers_its_columns(rows, start, body):
         start += 1
-    above = [[_cleaned(cell) for cell in row] for row in rows[:start]]
+    above = [_cleaned(row) for row in rows[:start]]
     chosen = _name_row(above, body) if header_line is None else skipped - 1 if header_line else None
     remarks = "\n".join(" ".join(row) for place, row in enumerate(above) if place != chosen)
     if chosen is None:
@@ -125,18 +117,24 @@ def find_header(rows: Rows, lines: Sequence[int], header_line: int | None, recor
     return Header(start, names, body.width, remarks)
 
 
-def _cleaned(cell: str) -> str:
-    name = " ".join(cell.replace("\ufeff", "").split())
-    return re.sub(r"^(#+|% |//) ?(?=.)|^Unnamed: \d+\w*", "", name)
+def _cleaned(row: Sequence[str]) -> list[str]:
+    """Without odd spaces, pandas' stand-ins for blank names, or the comment mark that opens the line."""
+    cells = [re.sub(r"^Unnamed: \d+\w*", "", " ".join(cell.replace("\ufeff", "").split())) for cell in row]
+    return [re.sub(r"^(#+|% |//) ?(?=.)", "", cell) for cell in cells[:1]] + cells[1:]
 
 
 def _numbers_its_columns(rows: Rows, row: int, body: _Body) -> bool:
-    """Whether the first row is 0, 1, 2, … as pandas writes for an array, or whole numbers over an unnamed index."""
+    """Whether the first row of numbers is really the header, such as pandas' 0, 1, 2 or a list of wavelengths."""
     cells = [cell.strip() for cell in rows[row] if cell.strip()]
-    if body.times or any(map(body.is_heading, range(row))) or not all(cell.isdecimal() for cell in cells):
+    whole = len(cells) > 1 and all(cell.isdecimal() and len(cell) < 20 for cell in cells)
+    if not whole or body.times or any(map(body.is_heading, range(row))):
         return False
-    counting = any(cells == [str(first + place) for place in range(len(cells))] for first in (0, 1))
-    return len(cells) > 1 and (counting or not rows[row][0].strip())
+    numbers = [int(cell) for cell in cells]
+    counting = numbers in (list(range(len(cells))), list(range(1, len(cells) + 1)))
+    below = [cell.strip() for later in rows[row + 1 : row + 20] for cell in later]
+    unlike_the_data = numbers == sorted(set(numbers)) and sum(map(str.isdecimal, below)) < 0.05 * len(below)
+    over_an_index = not rows[row][0].strip()
+    return counting or unlike_the_data or over_an_index
 
 
 def _name_row(above: Rows, body: _Body) -> int | None:
@@ -184,8 +182,7 @@ def _completed(above: Rows, chosen: int, body: _Body) -> list[str]:
     while others and clashes(best := min(map(qualified, others), key=clashes)) < clashes(names):
         names = best
     for row in above[chosen + 1 :]:
-        if (
-            names and len(row) > 1 and row[0].strip("#") and not any(row[1:])
-        ):  # pandas names its index on a row of its own
+        names_the_index = len(row) > 1 and row[0].strip("#") and not any(row[1:])  # as pandas does, on a row of its own
+        if names and names_the_index:
             names[0] = row[0]
     return names

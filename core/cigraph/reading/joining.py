@@ -14,12 +14,13 @@ from cigraph.reading.channels import Part
 from cigraph.reading.limits import check_shape
 from cigraph.reading.longform import VALUE_NAME
 from cigraph.reading.result import Ambiguous, Record
+from cigraph.reading.series import Origin
 from cigraph.reading.sources import stem
 from cigraph.reading.spelling import words
 from cigraph.reading.table import unique_names
 from cigraph.settings.reading import ReadSettings
 
-Origins = dict[str, tuple[str, str]]
+_DATE_IN_NAME = re.compile(r"[-_ .]*((19|20)\d\d([-_.]?\d\d){0,2}|(?<!\d)\d\d?$)")
 
 
 class _Piece(NamedTuple):
@@ -30,7 +31,7 @@ class _Piece(NamedTuple):
     file: str
 
 
-def combine(parts: list[Part], settings: ReadSettings, record: Record) -> tuple[pd.DataFrame, Origins]:
+def combine(parts: list[Part], settings: ReadSettings, record: Record) -> tuple[pd.DataFrame, dict[str, Origin]]:
     """The table, and each channel's site and name without the site."""
     untimed = [part.record.file for part in parts if not isinstance(part.frame.index, pd.DatetimeIndex)]
     if untimed and len(parts) > 1:
@@ -52,7 +53,7 @@ def combine(parts: list[Part], settings: ReadSettings, record: Record) -> tuple[
         groups = _series([piece for _, piece in namesakes], settings.combine_files)
         for label, members in groups.items():
             names.append(label if label and VALUE_NAME.fullmatch(words(bare)) else f"{bare} {label}".strip())
-            origins.append((label or members[0].site, bare))
+            origins.append(Origin(label or members[0].site, bare))
             joined = pd.concat([piece.values for piece in members])
             series.append(joined.groupby(level=0).first() if joined.index.has_duplicates else joined)
     index = parts[0].frame.index.append([part.frame.index for part in parts[1:]]).unique().sort_values()
@@ -92,9 +93,7 @@ def _series(pieces: list[_Piece], mode: str) -> dict[str, list[_Piece]]:
     """Sort channels of one name into series, by the coarsest label under which each series continues itself."""
     sites = [piece.site for piece in pieces] if all(piece.site for piece in pieces) else [""] * len(pieces)
     files = [piece.file for piece in pieces]
-    undated = [
-        re.sub(r"[-_ .]*((19|20)\d\d([-_.]?\d\d){0,2}|(?<!\d)\d\d?$)", "", file).strip("-_ ./") for file in files
-    ]
+    undated = [_DATE_IN_NAME.sub("", file).strip("-_ ./") for file in files]
     for labels in {"auto": [sites, undated], "append": [sites], "join": []}[mode]:
         groups = defaultdict(list)
         for label, piece in zip(labels, pieces, strict=True):
@@ -109,9 +108,8 @@ def _series(pieces: list[_Piece], mode: str) -> dict[str, list[_Piece]]:
 
 def _continue_each_other(pieces: list[_Piece]) -> bool:
     """True if the pieces barely overlap, or agree where they do, as repeated downloads would."""
-    for first, second in pairwise(
-        sorted((piece.values.dropna() for piece in pieces), key=lambda values: values.index[0])
-    ):
+    in_order = sorted((piece.values.dropna() for piece in pieces), key=lambda values: values.index[0])
+    for first, second in pairwise(in_order):
         if overlap(first.index, second.index) > 0.1:
             own, other = first.align(second, join="inner")
             if not len(own) or np.isclose(own, other).mean() < 0.98:

@@ -1,7 +1,7 @@
 """Tables with a row for each reading, and labels that say which channel or site it belongs to."""
 
 import re
-from collections.abc import Callable
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from cigraph.errors import unknown_name
 from cigraph.numerics import Integers
 from cigraph.reading.dates import Times
-from cigraph.reading.roles import SITE_NAME
+from cigraph.reading.limits import MAX_COLUMNS
 from cigraph.reading.table import Column
 from cigraph.settings.reading import NONE
 
@@ -22,7 +22,9 @@ _PARAMETER_NAME = re.compile(
     r"(air )?(param|parameter|variable|pollutant|species|field|entity|metric|element|series|channel|tag|indicator|"
     r"datatype|component|analyte|symbol|ticker)( name| id| code)?"
 )
-_LEVEL_NAME = re.compile(r"(depth|height|level|plot|group|unit|subject|run)( c?m)?")
+_SITE_NAME = r"\b(sites?|stations?|stn|location|loc|city|country|region|device|node|host|logger|sampling ?point)\b"
+_LEVEL_NAME = r"(depth|height|level|plot|group|unit|subject|run)( c?m)?"
+_PARAMETER, _SOURCE, _OTHER = range(3)  # what a label's name says that it is, the most promising first
 
 
 @dataclass(frozen=True)
@@ -43,71 +45,80 @@ def find_split(
     if chosen and chosen != (NONE,) and not by:
         raise unknown_name("column", chosen[0], by_name)
     if not chosen:
-        levels = [column for column in channels if len(channels) > 1 and _LEVEL_NAME.fullmatch(column.words)]
-        by = _splitting_columns(
-            times, rows, labels + levels, any(VALUE_NAME.fullmatch(column.words) for column in channels)
-        )
+        levels = [column for column in channels if len(channels) > 1 and column.is_called(_LEVEL_NAME)]
+        by = _splitting_columns(times, rows, labels + levels, any(column.is_called(VALUE_NAME) for column in channels))
     groups = np.zeros(len(rows), np.intp)
     for column in by:
-        groups = _refined(groups, column.distinct()[0][rows])
+        groups = _refined(groups, _labels(column).codes[rows])
     firsts = rows[np.unique(groups, return_index=True)[1]] if by else rows[:1]
+    sites = [column for column in by if column.mentions(_SITE_NAME)]
+    parameters = [column for column in by if column not in sites]
     # A parameter or site that is the same throughout still names the channels.
-    parameters = [column for column in by if not SITE_NAME.search(column.words)] or _constant(
-        labels, rows, _PARAMETER_NAME.fullmatch
-    )
-    sites = [column for column in by if SITE_NAME.search(column.words)] or _constant(labels, rows, SITE_NAME.search)
-    parts = [[np.asarray(column.labels()[firsts]) for column in columns] for columns in (parameters, sites)]
+    parameters = parameters or _constant([column for column in labels if column.is_called(_PARAMETER_NAME)], rows)
+    sites = sites or _constant([column for column in labels if column.mentions(_SITE_NAME)], rows)
+    parts = [[np.asarray(_labels(column)[firsts]) for column in columns] for columns in (parameters, sites)]
     names = [[" ".join(texts[group] for texts in part).strip() for group in range(len(firsts))] for part in parts]
     return Split(by, groups, list(zip(*names, strict=True)))
 
 
-def _constant(labels: list[Column], rows: Integers, named: Callable[[str], object]) -> list[Column]:
-    fitting = [column for column in labels if named(column.words) and len(np.unique(column.distinct()[0][rows])) == 1]
-    return sorted(fitting, key=lambda column: (bool(re.search("city|country|region", column.words)), column.numeric))[
-        :1
-    ]
+def _labels(column: Column) -> pd.Categorical:
+    """A rare spelling, such as 'Temp.' among 'temp', joins the usual one. CO and Co, both frequent, stay apart."""
+    places, texts = column.distinct()
+    labels = pd.Categorical.from_codes(places, texts.to_pylist())
+    if len(labels.categories) > MAX_COLUMNS:
+        return labels
+    counts, usual, names = labels.value_counts().to_dict(), dict[str, str](), {}
+    for text in sorted(counts, key=counts.__getitem__, reverse=True):
+        commonest = usual.setdefault(unicodedata.normalize("NFKC", text).casefold().rstrip("."), text)
+        meant = commonest if 5 * counts[text] < counts[commonest] else text
+        names[text] = " ".join(unicodedata.normalize("NFC", meant).split())
+    return pd.Categorical([names[text] for text in labels.categories])[labels.codes]
+
+
+def _constant(labels: list[Column], rows: Integers) -> list[Column]:
+    """The most telling of the labels that never change, if there is one."""
+    constant = [column for column in labels if len(np.unique(column.distinct()[0][rows])) == 1]
+    return sorted(constant, key=lambda column: (column.mentions("city|country|region"), column.numeric))[:1]
 
 
 def _refined(groups: Integers, labels: Integers) -> Integers:
     return pd.factorize(groups * (int(labels.max()) + 1) + labels)[0]
 
 
+def _role(column: Column) -> int:
+    if column.is_called(_PARAMETER_NAME):
+        return _PARAMETER
+    return _SOURCE if column.mentions(f"{_SITE_NAME}|sensor") else _OTHER
+
+
 def _splitting_columns(times: Times, rows: Integers, labels: list[Column], has_value_column: bool) -> list[Column]:
     """Labels in order of promise, each kept if it parts rows that share a time, or parts interleaved series."""
-
-    def promise(column: Column) -> tuple[int, bool]:
-        rank = (
-            0
-            if _PARAMETER_NAME.fullmatch(column.words)
-            else 1
-            if SITE_NAME.search(column.words) or "sensor" in column.words
-            else 2
-        )
-        return rank, column.numeric
-
     labels = [column for column in labels if column.cells.null_count < len(column.cells) - len(rows) / 3]
     if not labels:
         return []
     moments = pd.factorize(times)[0]
     groups, by = np.zeros(len(rows), np.intp), []
-    distinct = int(moments.max()) + 1
-    for column in sorted(labels, key=promise):
-        rank = promise(column)[0]
-        if rank == 2 and distinct > 0.98 * len(rows):
+    told_apart = moment_count = int(moments.max()) + 1
+    for column in sorted(labels, key=lambda column: (_role(column), column.numeric)):
+        role = _role(column)
+        if role == _OTHER and told_apart > 0.98 * len(rows):
             break
-        finer = _refined(groups, column.distinct()[0][rows])
-        if finer.max() == groups.max() or (rank == 2 and finer.max() > len(rows) / 3):
+        finer = _refined(groups, _labels(column).codes[rows])
+        if finer.max() == groups.max() or (role == _OTHER and finer.max() > len(rows) / 3):
             continue
         parted = int(_refined(finer, moments).max()) + 1
-        spans = pd.Series(times).groupby(finer).agg(["min", "max"])
-        interleaved = (spans["max"] - spans["min"]).dt.total_seconds().sum() > 1.5 * (groups.max() + 1) * (
-            np.ptp(times) / np.timedelta64(1, "s")
-        )
-        # A label such as the wind's direction also parts some repeats, by chance; a real one fills its groups.
-        parts_repeats = parted - distinct > 0.02 * len(rows) and (
-            rank < 2 or parted > 0.4 * (finer.max() + 1) * (moments.max() + 1) or parted == len(rows)
-        )
-        if parts_repeats or (rank == 0 and has_value_column) or (rank < 2 and interleaved):
-            groups, distinct = finer, parted
+        parts_repeats = parted - told_apart > 0.02 * len(rows)
+        if role == _OTHER:  # the wind's direction also parts some repeats, by chance; a real label fills its groups
+            splits = parts_repeats and (parted > 0.4 * (finer.max() + 1) * moment_count or parted == len(rows))
+        else:
+            splits = parts_repeats or (role == _PARAMETER and has_value_column) or _interleaved(times, finer, groups)
+        if splits:
+            groups, told_apart = finer, parted
             by.append(column)
     return by
+
+
+def _interleaved(times: Times, finer: Integers, groups: Integers) -> bool:
+    """Whether the finer groups run side by side in time, and not one after another."""
+    spans = pd.Series((times - times.min()) / np.timedelta64(1, "s")).groupby(finer).agg(["min", "max"])
+    return bool((spans["max"] - spans["min"]).sum() > 1.5 * (groups.max() + 1) * spans["max"].max())

@@ -58,6 +58,12 @@ class Record:
         if note:
             self.notes.append(note)
 
+    def leave_out(self, count: int, rows: int, problem: str, remedy: str) -> None:
+        """A few faulty rows are dropped with a note; more than that is a fault of the file."""
+        if count > max(1, 0.01 * rows):
+            raise DataError(f"{problem}. {remedy}")
+        self.notes.append(f"{problem}. Rows like that were left out ({count:,}).")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reading:

@@ -1,9 +1,7 @@
 """From paths and uploads to the bytes of each table, within the limits."""
 
-import bz2
 import gzip
 import io
-import lzma
 import re
 import zipfile
 import zlib
@@ -16,8 +14,7 @@ from typing import Any
 from cigraph.errors import DataError
 from cigraph.reading.limits import MAX_BYTES, check_bytes
 
-_COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ\x00": lzma}
-_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 _BY_PRODUCT = re.compile(r"(^|/)(\.|__MACOSX|~\$)|/$")  # what archivers and editors leave behind
 
 
@@ -52,7 +49,7 @@ def load(sources: Iterable[Any]) -> list[File]:
     return list(files.values())
 
 
-def is_workbook(archive: zipfile.ZipFile) -> bool:
+def _is_workbook(archive: zipfile.ZipFile) -> bool:
     return any(name.startswith("xl/workbook") or name == "content.xml" for name in archive.namelist())
 
 
@@ -94,7 +91,7 @@ def _unpack(file: File, used: int) -> Iterator[File]:
             return
         with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
             check_bytes(used + sum(member.file_size for member in archive.infolist()))
-            if is_workbook(archive):
+            if _is_workbook(archive):
                 yield file
                 return
             for name in sorted(archive.namelist()):
@@ -112,11 +109,10 @@ def _unpack(file: File, used: int) -> Iterator[File]:
 
 
 def _decompressed(file: File, used: int) -> File:
-    for magic, library in _COMPRESSED.items():
-        if file.content.startswith(magic):
-            with library.open(io.BytesIO(file.content)) as stream:
-                return replace(file, content=_take(stream, used))
-    return file
+    if not file.content.startswith(b"\x1f\x8b"):
+        return file
+    with gzip.open(io.BytesIO(file.content)) as stream:
+        return replace(file, content=_take(stream, used))
 
 
 def stem(name: str) -> str:

@@ -27,15 +27,16 @@ OFFSET = r"(?:utc|gmt)? ?[+-]\d\d?(?::?\d\d)?"
 
 _ZONE = rf"(?: ?\(?(?P<zone>{OFFSET}|[a-z]{{1,4}})\)?)?"
 _CLOCK = (
-    r"(?P<hour>\d\d?)(?:[:.h-]?(?P<minute>\d\d)(?:[:.-]?(?P<second>\d\d(?:[.,:]\d+)?))?)?h?"
+    r"(?P<hour>\d\d?)(?:[:.h时時-]?(?P<minute>\d\d)(?:[:.分-]?(?P<second>\d\d(?:[.,:]\d+)?))?)?[h时時分秒]?"
     r"(?: ?(?P<half>[ap])\.? ?m\.?)?"
 )
 _UNTIL = r"(?: (?:-|–|to|bis) \d.*)?"  # an interval counts from its start
-_THEN_CLOCK = rf"(?:(?:t|[ ,_:]+|,? at | - |-){_CLOCK})?{_ZONE}(?: ?[\[(].*[\])])?{_UNTIL}"
+_ZONE_NAME = r"(?: ?[\[(].*[\])]| [a-z]+/[a-z_/]+)?"
+_THEN_CLOCK = rf"(?:(?:t|[ ,_:]+|,? at | - |-){_CLOCK})?{_ZONE}{_ZONE_NAME}{_UNTIL}"
 _WEEKDAY = r"(?:(?:mo|tu|we|th|fr|sa|su|di|mi|do|so)[a-z]*\.?,? )?"
 _MONTH = rf"(?P<month>\d\d?|{MONTH_NAME})"
 _YEAR = r"(?P<year>[12]\d\d\d)"
-_GAP = r"(?:st|nd|rd|th)?(?:[-/ ]|[.,] ?|\., )"
+_GAP = r"(?:st|nd|rd|th)?(?:[-/ ]|[.,] ?|\., | de )"
 _ANY_ORDER = rf"(?P<first>\d\d?|{MONTH_NAME}){_GAP}(?P<middle>\d\d?|{MONTH_NAME}){_GAP}(?P<last>[12]\d\d\d|\d\d)"
 
 DATES = (
@@ -60,9 +61,11 @@ CLOCK = rf"(?:(?P<days>\d+) days?,? )?{_CLOCK}{_ZONE}(?: ?[-–] ?\d\d?:\d\d)?"
 NUMBER = (
     r"(?P<before>[<>≤≥]=? ?|\()?(?P<sign>[-+]?)[$€£¥]? ?"
     r"(?P<digits>[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,]*)(?:[ed][-+]?\d+)?)"
-    r"\)?[*#]? ?(?P<unit>[%‰°$€£a-zμ][°a-zμ/]{0,6}[23]?)?"
+    r"(?P<minus>-)?\)?[*#]? ?(?P<unit>[%‰°$€£a-zμ][°a-zμ/]{0,6}[23]?)?"
 )
 
+# STAMP_NAME leaves no doubt that a column holds the time; TIME_NAME only suggests it.
+STAMP_NAME = r"(date ?time|time ?stamp|time|date|datum|zeit|fecha|month|year|period|日期|时间)( (utc|gmt|local))?"
 TIME_NAME = re.compile(
     r"\b(date ?time|time ?stamp|(?<!run )time|dates?|datum|zeit\w*|uhrzeit|fecha|hora|heure|tijd|data|dt|ts|"
     r"epoch|unix\w*|utc|gmt|period|yy|yyyy\w*|year|month|day|quarter|week|日期|时间)\b"
