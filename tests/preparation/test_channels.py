@@ -92,3 +92,11 @@ def test_exchange_rates_become_log_returns(reference_data):
     prepared = prepare(pd.read_csv(reference_data / "exports/ecb_eurofxref_hist.csv"))
     assert prepared.business_days
     assert set(prepared.transforms) == {"log_return"}
+
+
+def test_a_channel_from_other_times_is_named_as_such_and_changes_nothing():
+    table = chain(1500) + np.linspace(0, 3, 1500)[:, None] ** 2
+    stray = noise(100).a.shift(400, freq="D").rename("stray")
+    alone, joined = prepare(table), prepare(pd.concat([table, stray], axis=1, sort=True))
+    assert joined.left_out == (("stray", "recorded at other times than the rest"),)
+    np.testing.assert_allclose(joined.values, alone.values, atol=1e-9)

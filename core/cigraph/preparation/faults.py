@@ -41,7 +41,7 @@ def find_faults(table: pd.DataFrame, wanted: bool, record: Record) -> Faults:
             piled, limit = _pile_at_minimum(-side * readings)
             if piled.any():
                 faulty[rows[piled], channel] = True
-                text = f"{name} ({readings[piled][0]:g} in {percent(piled.mean())} of its readings)"
+                text = f"{name} ({percent(piled.mean())} of its readings are {readings[piled][0]:g})"
                 (code_notes if limit is None else limit_notes).append(text)
             if limit is not None:
                 sides[rows[piled], channel], limits[rows[piled], channel] = side, -side * limit

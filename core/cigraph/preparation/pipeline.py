@@ -55,8 +55,14 @@ class Preparation:
         table = screened(tidy(series, self.settings, self.record), self.settings, self.record, gridded=False)
         if self.settings.applies("screen_channels"):
             table = without_directions(table, self.settings, self.record)
-        grid = to_grid(table, self.settings, self.record)
-        return replace(grid, table=screened(grid.table, self.settings, self.record))
+        while True:  # a channel that is left out must not set the others' span or step
+            record = Record(left_out=self.record.left_out)
+            grid = to_grid(table, self.settings, record)
+            usable = screened(grid.table, self.settings, record).columns
+            if len(usable) == table.shape[1]:
+                self.record.notes += record.notes
+                return grid
+            table = table[usable]
 
     def _cycles(self, table: pd.DataFrame) -> dict[str, float]:
         """The cycles to try, by name, with their lengths in steps."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cigraph.errors import DataError, short_list
-from cigraph.numerics import Floats
+from cigraph.numerics import Flags, Floats
 from cigraph.preparation.record import Record, counted
 from cigraph.settings.preparation import PreparationSettings
 
@@ -23,12 +23,14 @@ def screened(table: pd.DataFrame, settings: PreparationSettings, record: Record,
             f"There {'is' if len(table) == 1 else 'are'} only {counted(len(table), 'row')}, too few to tell anything. "
             "Use a longer series or a finer step: a few hundred rows work well."
         )
-    enough = _NEARLY_EMPTY * table.count().nlargest(2).min() if gridded else 0  # a slow channel is not an empty one
+    fullest = table.count().nlargest(2)
+    enough = _NEARLY_EMPTY * fullest.min() if gridded else 0  # a slow channel is not an empty one
+    busy = table[fullest.index].notna().any(axis=1).to_numpy()
     reasons = {}
     for name, column in table.items():
         optional = settings.applies("screen_channels") and name not in settings.keep
         values = column.to_numpy()
-        if reason := _unusable(values) or (optional and _uninformative(values, enough)):
+        if reason := _unusable(values) or (optional and _uninformative(values, enough, busy)):
             reasons[str(name)] = reason
     return without(table, reasons, settings, record)
 
@@ -58,10 +60,10 @@ def _unusable(values: Floats) -> str | None:
     return _COUNTER if np.ptp(np.diff(readings)) <= precision else None
 
 
-def _uninformative(values: Floats, enough: float) -> str | None:
+def _uninformative(values: Floats, enough: float, busy: Flags) -> str | None:
     readings = values[np.isfinite(values)]
     if len(readings) < enough:
-        return "nearly empty"
+        return "nearly empty" if np.isfinite(values[busy]).any() else "recorded at other times than the rest"
     if np.count_nonzero(np.diff(readings)) < 3:
         return "almost constant"
     changes = np.diff(values)
