@@ -13,7 +13,7 @@ from cigraph.figures.multiperiod import blocks_figure, links_figure
 from cigraph.figures.placement import ring_layout
 from cigraph.figures.style import NEGATIVE, POSITIVE
 from cigraph.multiperiod import solvers
-from tests.dashboard.driver import open_page, settle, text_of
+from tests.dashboard.driver import go_to, open_page, result_of, settle, text_of
 from tests.multiperiod.series import independent_series, market_returns
 
 MARKUP = "<b>%{x}</b>"
@@ -70,6 +70,29 @@ def test_the_slider_redraws_without_solving(frame, monkeypatch):
     assert "0 edges among 3 channels" in text_of(settle(app))
     app.toggle(key="refit").set_value(True)
     assert "worse** than the best ranked graph" in text_of(settle(app))
+
+
+def test_an_adjusted_channel_is_held_fixed_but_not_shown(frame, tmp_path):
+    assert cigraph.fit_multiperiod(frame, channels=["b", MARKUP]).graph.has_edge("b", MARKUP)  # both follow a
+    printed = json.loads(run(multiperiod, frame, tmp_path, "--json", "--adjust", "a").stdout)
+    assert (printed["channels"], printed["edges"]) == (["b", MARKUP], [])
+    assert all(link["source"] == link["target"] != "a" for link in printed["links"])
+    app = open_page("penalty", frame)
+    app.multiselect(key="adjust").set_value(["a"])
+    app.toggle(key="refit").set_value(True)
+    assert "0 edges among 2 channels" in text_of(settle(app)) and "**is** the best ranked" in text_of(app)
+
+
+def test_a_pegged_asset_is_pointed_out_and_leaves_with_a_click():
+    returns = market_returns(5, 100).set_axis(["peg", *"abcd"], axis=1)
+    app = open_page("portfolio", returns.assign(peg=returns["peg"] / 50))
+    assert "of the weight goes to peg, which barely moves" in text_of(app)
+    app.button(key="unpeg").click()
+    assert not settle(app).warning and list(result_of(app, "portfolio").weights.index) == list("abcd")
+    settle(go_to(app, "graph")).multiselect(key="adjust").set_value(["peg"])
+    settle(go_to(settle(app), "portfolio"))
+    assert list(result_of(app, "portfolio").weights.index) == list("abcd")
+    assert [box.key for box in app.sidebar.multiselect] == ["channels"] and not app.sidebar.selectbox
 
 
 def test_the_page_says_when_the_second_penalty_is_idle(frame):

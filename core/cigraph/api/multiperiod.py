@@ -1,12 +1,14 @@
 """The public way into the penalised multiperiod estimator."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cigraph.api.preparation import Series, prepare
+from cigraph.api.preparation import Series
+from cigraph.api.ranking import prepare_for
 from cigraph.autoregressive.ranking import Ranking
 from cigraph.errors import DataError
 from cigraph.multiperiod.layout import Structure, layout_of
@@ -33,17 +35,18 @@ def fit_multiperiod(
     structure: Structure | Literal["auto"] = "auto",
     solver: Literal["quadratic", "admm"] = "quadratic",
     *,
+    adjust: Iterable[str] = (),
     progress: ProgressCallback = silent,
     **preparation: Any,
 ) -> MultiperiodFit:
     """Find the direct links between channels, lag by lag. It also works with more channels than rows.
 
     `lambda1` scales a weight for each link, taken from a pilot fit; "auto" is the best value on `penalty_path`.
-    With `plain=True` it is the paper's uniform penalty. Other keywords are the fields of `PreparationSettings`.
+    With `plain=True` it is the paper's uniform penalty. `adjust` names channels that are in the fit, but not among
+    its links. Other keywords are the fields of `PreparationSettings`.
     """
-    settings = MultiperiodSettings(
-        periods=periods, lambda1=lambda1, lambda2=lambda2, structure=structure, solver=solver
-    )
+    options = {"periods": periods, "lambda1": lambda1, "lambda2": lambda2, "structure": structure, "solver": solver}
+    settings = MultiperiodSettings.from_options(options | {"adjust": adjust})
     with one_blas_thread():
         estimator = _estimator(series, settings, progress, preparation)
         return estimator.path().best if settings.lambda1 == "auto" else estimator.fit(settings.lambda1)
@@ -56,11 +59,13 @@ def penalty_path(
     structure: Structure | Literal["auto"] = "auto",
     solver: Literal["quadratic", "admm"] = "quadratic",
     *,
+    adjust: Iterable[str] = (),
     progress: ProgressCallback = silent,
     **preparation: Any,
 ) -> PenaltyPath:
     """`fit_multiperiod` at up to 20 values of λ1, each with its score. Cancelled, it returns those that are done."""
-    settings = MultiperiodSettings(periods=periods, lambda2=lambda2, structure=structure, solver=solver)
+    options = {"periods": periods, "lambda2": lambda2, "structure": structure, "solver": solver, "adjust": adjust}
+    settings = MultiperiodSettings.from_options(options)
     with one_blas_thread():
         return _estimator(series, settings, progress, preparation).path()
 
@@ -70,8 +75,8 @@ def refit_path(path: PenaltyPath, ranking: Ranking, *, progress: ProgressCallbac
 
     One row a fit, at the best model's lag. `delta` is its score less the best model's, so positive is worse.
     """
-    if path.best.channels != ranking.best.study.prepared.channels:
-        raise DataError("The path and the ranking have different channels. Make both from one prepared series.")
+    if (path.best.channels, tuple(path.best.graph)) != (ranking.best.study.prepared.channels, ranking.channels):
+        raise DataError("The path and the ranking have different channels. Make both from one series, adjusted alike.")
     with one_blas_thread():
         return refit_graphs(path, ranking.best, progress)
 
@@ -121,7 +126,7 @@ def solve_multiperiod(
 def _estimator(
     series: Series, settings: MultiperiodSettings, progress: ProgressCallback, options: dict[str, Any]
 ) -> Estimator:
-    prepared = prepare(series, progress=progress, **options)
+    prepared = prepare_for(settings, series, progress, options)
     periods = choose_periods(prepared) if settings.periods == "auto" else settings.periods
     check_size(len(prepared.channels), periods)
     if len(prepared.window_ends(periods - 1)) < (needed := max(LEAST_WINDOWS, 2 * periods)):

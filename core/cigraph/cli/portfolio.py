@@ -36,5 +36,7 @@ def portfolio(
         print_json(result.to_dict())
         return
     print_table(result.weights.sort_values(ascending=False).reset_index(), weight=".2%")
+    if result.pegged:
+        say(f"\n{result.peg_note} Choose other assets with --channel.")
     say(f"\n{result.summary}\n")
     print_table(result.table.reset_index(), turnover=".2f")

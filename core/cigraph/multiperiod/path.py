@@ -101,6 +101,7 @@ class Estimator:
             tuple(self.notes),
             self.moments,
             solution.point.values,
+            self.settings.adjust,
         )
 
     def _penalties(self) -> Floats:

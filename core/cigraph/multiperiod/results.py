@@ -24,6 +24,7 @@ class MultiperiodFit:
     notes: tuple[str, ...]
     moments: Moments
     values: Floats  # one for each entry of the layout
+    adjusted: tuple[str, ...] = ()  # among the channels, but left out of `links` and `graph`
 
     @property
     def periods(self) -> int:
@@ -68,6 +69,7 @@ class MultiperiodFit:
         table = pd.DataFrame(
             {"source": names[source], "target": names[target], "lag": lag, "strength": strengths[where]}
         )
+        table = table[~table[["source", "target"]].isin(self.adjusted).any(axis=1)]
         return table.sort_values("strength", key=abs, ascending=False, kind="stable", ignore_index=True)
 
     @property
@@ -79,18 +81,20 @@ class MultiperiodFit:
         graph.add_nodes_from(self.channels)
         for a, b in np.argwhere(sizes):
             graph.add_edge(self.channels[a], self.channels[b], strength=float(sizes[a, b]))
+        graph.remove_nodes_from(self.adjusted)
         return graph
 
     @property
     def summary(self) -> str:
         penalty = "given by cell" if np.ndim(self.lambda1) else f"= {self.lambda1:g}"
         periods = counted(self.periods, "period") + f", {self.structure}" * (self.periods > 1)
-        edges = counted(self.graph.number_of_edges(), "edge")
-        return f"{edges} among {counted(len(self.channels), 'channel')} ({periods}, λ1 {penalty})."
+        graph = self.graph
+        edges = counted(graph.number_of_edges(), "edge")
+        return f"{edges} among {counted(len(graph), 'channel')} ({periods}, λ1 {penalty})."
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "channels": list(self.channels),
+            "channels": list(self.graph),
             "periods": self.periods,
             "structure": self.structure,
             "lambda1": np.asarray(self.lambda1).tolist(),

@@ -14,6 +14,7 @@ from cigraph.progress import Progress, ProgressCallback
 from cigraph.settings.portfolio import PortfolioSettings
 
 LEAST_SHARE = 0.8  # of a training window's rows that an asset must have
+PEGGED = 0.25  # of the median asset's volatility
 STALE_ROWS = 10  # an asset without a move for this long is no longer traded, and would look free of risk
 
 
@@ -27,6 +28,7 @@ class Portfolio:
     returns: pd.DataFrame  # by row, earned by weights that were fixed before it
     horizon: int
     rows_per_year: float | None  # None if the table had no time
+    pegged: tuple[str, ...]  # assets that barely move, if they take most of the latest weight
     notes: tuple[str, ...]
 
     @property
@@ -54,10 +56,19 @@ class Portfolio:
         verdict = f"{abs(ratio - 1):.1%} {'less' if ratio < 1 else 'more'} volatile"
         return f"On {len(self.returns):,} unseen rows, this method was {verdict} than the best of the others ({rival})."
 
+    @property
+    def peg_note(self) -> str:
+        if not self.pegged:
+            return ""
+        share, verb = self.weights[list(self.pegged)].sum(), "moves" if len(self.pegged) == 1 else "move"
+        names = short_list(self.pegged)
+        return f"{share:.0%} of the weight goes to {names}, which barely {verb}, like cash or a pegged currency."
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "channels": list(self.weights.index),
             "weights": self.weights.to_dict(),
+            "pegged": list(self.pegged),
             "lambda1": self.lambda1,
             "horizon": self.horizon,
             "test_rows": len(self.returns),
@@ -92,7 +103,7 @@ def _recognise(opening: pd.DataFrame) -> str:
         return "prices"
     raise DataError(
         "The first rows look like neither prices (positive, and changing slowly) nor returns (around zero). "
-        "If they are one of those, say which with the option quotes."
+        "If they are one of those, set quotes to prices or returns."
     )
 
 
@@ -127,6 +138,8 @@ def walk_forward(
         )
     if left_out := list(returns.columns.delete(held)):
         notes.append(f"Gave no weight to {short_list(left_out)}: too few recent quotes, or none that move.")
+    swings = window.std(axis=0)
+    calm = tables[-1][METHODS[0]].iloc[held[swings < PEGGED * np.median(swings)]]
     if np.isnan(values[training:]).any():
         notes.append("In the test, a row without a quote counts as no change.")
     index = returns.index
@@ -138,6 +151,7 @@ def walk_forward(
         returns=pd.DataFrame(np.concatenate(earned), index[training:], METHODS),
         horizon=settings.horizon,
         rows_per_year=(len(index) - 1) / years if years else None,
+        pegged=tuple(calm.index) if calm.sum() > 0.5 else (),
         notes=tuple(notes),
     )
 

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from cigraph.settings.base import Settings, option
+from cigraph.settings.base import option
+from cigraph.settings.ranking import AdjustSettings
 
 MAX_PERIODS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
-class MultiperiodSettings(Settings):
+class MultiperiodSettings(AdjustSettings):
     periods: Literal["auto"] | int = option(
         "auto", "Rows in a window: 1 gives same-time links only, 3 adds lags 1 and 2.", least=1, most=MAX_PERIODS
     )
