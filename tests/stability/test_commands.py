@@ -61,3 +61,9 @@ def test_files_of_different_channels_are_one_series_to_compare():
 def test_a_batch_without_any_result_fails():
     with pytest.raises(DataError, match="None of the files"):
         run(batch, "lost.csv")
+
+
+@pytest.mark.parametrize("command", [stability, rolling, compare, check, batch])
+def test_commands_that_list_no_models_do_not_offer_top(command):
+    offered = CliRunner().invoke(command, ["--help"]).stdout
+    assert "--lags" in offered and "--top" not in offered

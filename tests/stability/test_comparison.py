@@ -97,3 +97,11 @@ def test_a_series_without_times_splits_at_a_row():
     assert ("0", "4") in differing(compare_groups(values, split=2000, **QUICK))
     with pytest.raises(DataError, match="need dates"):
         compare_groups(values, groups="weekend", **QUICK)
+
+
+def test_a_season_that_is_barely_or_not_covered_is_pointed_out():
+    frame = PROCESS.sample(2500)  # hours from 1 January, so a fortnight of April
+    assert "'April–September' has only 13% of the rows (316)" in compare_groups(frame, groups="season", **QUICK).summary
+    assert "has only" not in compare_groups(frame, groups="weekend", **QUICK).summary
+    with pytest.raises(DataError, match="no rows in the group 'April–September': it runs from 2024-01-01"):
+        compare_groups(frame[:1000], groups="season", **QUICK)

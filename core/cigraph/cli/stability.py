@@ -29,12 +29,12 @@ MOST_PAIRS_PRINTED = 60
 
 
 def _command(*own: type[Settings]) -> Callable[[Function], click.Command]:
-    """A command with these settings first, then those of ranking, preparing and reading."""
+    """A command with these settings first, then those of ranking, preparing and reading. It lists no models."""
 
     def decorate(command: Function) -> click.Command:
         command = click.option("--csv", type=output_path, help="Write the whole table here.")(series_options(command))
         for settings_class in reversed([*own, RankSettings]):
-            command = with_settings(settings_class.__name__, settings_class)(command)
+            command = with_settings(settings_class.__name__, settings_class, but="top")(command)
         return click.command(cls=Command)(command)
 
     return decorate
@@ -77,8 +77,7 @@ def stability(files: tuple[str, ...], reading: ReadSettings, as_json: bool, csv:
 
     def show() -> None:
         _print_pairs(result.table, inclusion=".0%")
-        lags = ", ".join(f"{lag} in {share:.0%}" for lag, share in result.lag_shares.items())
-        say(f"\nLow and high bound a 90% interval for the strength. The chosen lag was {lags} of the resamples.")
+        say(f"\nLow and high bound a 90% interval for the strength. {result.lag_sentence}")
 
     _report(result, files, as_json, csv, show)
 

@@ -36,6 +36,11 @@ class Bootstrap(Result):
     cancelled: bool
 
     @property
+    def lag_sentence(self) -> str:
+        shares = ", ".join(f"{lag} in {share:.0%}" for lag, share in self.lag_shares.items() if share > 0.005)
+        return f"The lag was {shares} of the resamples."
+
+    @property
     def lag_shares(self) -> dict[int, float]:
         counts = Counter(choice.lag for choice in self.choices)
         return {lag: counts[lag] / len(self.choices) for lag in sorted(counts)}

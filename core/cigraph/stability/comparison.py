@@ -13,7 +13,7 @@ from cigraph.autoregressive.spectra import edge_strengths
 from cigraph.errors import DataError, short_list
 from cigraph.numerics import Floats, one_blas_thread
 from cigraph.preparation.moments import LagMoments
-from cigraph.preparation.record import counted
+from cigraph.preparation.record import counted, moment
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.stability import ComparisonSettings, Grouping
 from cigraph.stability.blocks import Blocks, windows_needed
@@ -21,6 +21,8 @@ from cigraph.stability.choice import Chooser, Subject, dual_of, ranking_of
 from cigraph.stability.differences import difference_p_values, holm
 from cigraph.stability.groups import Group, groups_within, prepared_alike
 from cigraph.stability.result import Result, graph_of, pair_table, pairs_in, records, upper
+
+SMALL_GROUP = 0.25  # of the rows; weekends are just above it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,14 +93,19 @@ def compare_groups(
     table["differs"] = table["adjusted_p"] <= settings.level
     table = table.sort_values("p_value", ignore_index=True)
     names, samples = (one.name, two.name), (int(blocks[0].windows.sum()), int(blocks[1].windows.sum()))
-    return Comparison(_summary(table, names), table, tuple(notes), study.channels, names, samples, lag)
+    rows = [len(group.prepared.window_ends(0, group.rows)) for group in (one, two)]
+    return Comparison(_summary(table, names, rows), table, tuple(notes), study.channels, names, samples, lag)
 
 
 def _largest_lag(group: Group, wanted: int) -> int:
     """Windows lie wholly inside their group, so a long lag would leave few of a night's twelve hours."""
     rows = len(group.prepared.window_ends(0, group.rows))
     if not rows:
-        raise DataError(f"The series has no rows in the group '{group.name}'. Choose other groups.")
+        first, last = map(moment, group.prepared.index[[0, -1]])
+        raise DataError(
+            f"The series has no rows in the group '{group.name}': it runs from {first} to {last}. "
+            "Choose other groups, or add data."
+        )
     for lag in range(wanted, min(wanted, 1) - 1, -1):
         windows = len(group.prepared.window_ends(lag, group.rows))
         if windows >= windows_needed(group.prepared, lag) and (windows >= rows / 2 or lag <= 1):
@@ -116,12 +123,15 @@ def _strengths(moments: LagMoments) -> Floats:
     return np.where(upper(moments.pair_share) > 0, np.maximum(strengths - noise, 0), np.nan)
 
 
-def _summary(table: pd.DataFrame, names: tuple[str, str]) -> str:
+def _summary(table: pd.DataFrame, names: tuple[str, str], rows: list[int]) -> str:
     groups, differing = " against ".join(names), pairs_in(table[table["differs"]])
     summary = f"No pair differs by more than chance would explain ({groups})."
     if differing:
         count = f"{len(differing)} of {counted(len(table), 'pair')}"
         summary = f"The link differs for {count} ({groups}): {pair_list(differing)}."
+    if (share := min(rows) / sum(rows)) < SMALL_GROUP:
+        size = f"only {share:.0%} of the rows ({min(rows):,})"
+        summary += f" The group '{names[rows.index(min(rows))]}' has {size}, so a difference may go unseen."
     if untested := pairs_in(table[table["p_value"].isna()]):
         summary += f" Too seldom recorded together in one group to be tested: {pair_list(untested)}."
     return summary
