@@ -25,7 +25,7 @@ def main() -> None:
     page = st.navigation([st.Page(PAGES / f"{name}.py", title=name.title()) for name in NAMES], position="top")
     st.set_page_config(page_title=f"{page.title} · cigraph")
     with st.sidebar:
-        draw_sidebar()
+        draw_sidebar(page.title)
     page.run()
 
 

@@ -10,7 +10,7 @@ from cigraph.autoregressive.evidence.wording import CAUTIONS
 from cigraph.dashboard.context import current
 from cigraph.dashboard.running import run_job
 from cigraph.dashboard.selection import current_selection
-from cigraph.dashboard.widgets import show_figure
+from cigraph.dashboard.widgets import choose_view, show_figure
 from cigraph.experiments import lessons, papers
 from cigraph.experiments.fakes import FAKES
 from cigraph.experiments.lessons import Recovery
@@ -106,7 +106,8 @@ def drawing() -> None:
 def sparsity() -> None:
     heading(
         "What BIC trades, and what a penalty does",
-        "Six channels have five true edges. BIC charges each edge a price; a penalty shrinks every link toward zero.",
+        "Six channels have five true edges. BIC, the score that ranks graphs, adds a price for each edge to the "
+        "model's misfit, and the lowest wins. A penalty instead shrinks every link toward zero.",
     )
     result = computed(lessons.tradeoff)
     left, right = st.columns(2, gap="large")
@@ -181,6 +182,7 @@ def experiments() -> None:
     table = run_job("lesson", name, lambda progress: run(papers.QUICK_SERIES, progress)).or_stop()
     show_figure(draw(table), "paper_figure")
     st.caption(
+        f"n counts the channels and p the lags. "
         f"Computed here from {papers.QUICK_SERIES} series a point. `cigraph experiments` uses {papers.FULL_SERIES}."
     )
 
@@ -193,9 +195,5 @@ LESSONS = {
     "5 Fake edges": fakes,
     "The papers": experiments,
 }
-first = next(iter(LESSONS))
 with st.container(gap="xsmall"):
-    lesson = st.segmented_control(
-        "Lesson", list(LESSONS), default=first, required=True, key="lesson", label_visibility="collapsed", **KEPT
-    )
-    LESSONS[lesson or first]()
+    LESSONS[choose_view("Lesson", list(LESSONS), "lesson")]()

@@ -5,33 +5,38 @@ from typing import Any
 import streamlit as st
 
 from cigraph.api.multiperiod import penalty_path, refit_path
-from cigraph.dashboard.choices import remembered, show_value
+from cigraph.dashboard.choices import help_of, remembered, show_value
 from cigraph.dashboard.context import current, rank_settings
 from cigraph.dashboard.running import run_job, stop_job
-from cigraph.dashboard.widgets import as_markdown, bullets, show_figure
+from cigraph.dashboard.widgets import as_markdown, bullets, offer_csv, show_figure
 from cigraph.figures.multiperiod import MOST_LABELS, MOST_LINKS, blocks_figure, links_figure, path_figure
 from cigraph.figures.placement import ring_layout
 from cigraph.multiperiod.path import IDLE_LAMBDA2
-from cigraph.reporting.exports import to_csv
 from cigraph.settings.multiperiod import MultiperiodSettings
 
-HELP = {name: field.metadata["help"] for name, field in MultiperiodSettings.__dataclass_fields__.items()}
 
-context = current()
-prepared = context.prepared()
-options: dict[str, Any] = {"persist_state": "session"}
+def look(name: str) -> dict[str, Any]:
+    return {"key": name, "help": help_of(MultiperiodSettings, name), "persist_state": "session"}
 
-periods_column, lambda1_column, lambda2_column, structure_column = st.columns([2, 4, 2, 2], gap="medium")
+
+with st.container(gap="xsmall"):
+    st.header("Links, lag by lag", anchor=False)
+    st.markdown(
+        "A second method, which also copes with many channels and few rows. A penalty removes the weakest links: "
+        "raise it for a simpler graph."
+    )
+    context = current()
+    prepared = context.prepared()
+
+lambda1_column, periods_column, more_column = st.columns([5, 2, 1], gap="medium", vertical_alignment="center")
+more = more_column.popover("More", icon=":material/tune:", type="tertiary")
 settings = MultiperiodSettings(
-    periods=periods_column.select_slider(
-        "Periods", ["auto", *range(1, 13)], key="periods", help=HELP["periods"], **options
+    adjust=rank_settings(prepared).adjust,
+    periods=periods_column.select_slider("Periods", ["auto", *range(1, 13)], **look("periods")),
+    lambda2=more.select_slider(
+        "Penalty λ2, on differences between lags", [0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1], **look("lambda2")
     ),
-    lambda2=lambda2_column.select_slider(
-        "λ2", [0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1], key="lambda2", help=HELP["lambda2"], **options
-    ),
-    structure=structure_column.selectbox(
-        "Structure", ["auto", "conditional", "toeplitz"], key="structure", help=HELP["structure"], **options
-    ),
+    structure=more.selectbox("Structure", ["auto", "conditional", "toeplitz"], **look("structure")),
 )
 key = context.key, settings
 outcome = run_job("penalty_path", key, lambda progress: penalty_path(prepared, progress=progress, **settings.changed()))
@@ -50,7 +55,7 @@ if not outcome.running and len(penalties) > 1:
         lambda value: picks.update({key: penalties.index(value)} if value in penalties else {}),
         options=penalties[::-1],
         format_func=lambda value: f"{value:g}" + " (best)" * (value == path.best.lambda1),
-        help=HELP["lambda1"],
+        help=help_of(MultiperiodSettings, "lambda1"),
     )
 fit = path.fits[shown]
 links, positions = fit.links, ring_layout(path.best.graph)
@@ -64,18 +69,19 @@ def pick(point: list[int]) -> None:
 
 graph_column, path_column = st.columns([5, 3], gap="medium")
 with graph_column:
-    show_figure(links_figure(fit, positions), "links")
+    show_figure(links_figure(fit, positions, 500), "links")
 with path_column:
     st.markdown(f"**{as_markdown(fit.summary)}**")
     if IDLE_LAMBDA2 in path.notes:
         st.warning(IDLE_LAMBDA2)
     table = path.table.assign(delta=lambda table: table["score"] - table["score"].min())
-    show_figure(path_figure(table, shown, "extended BIC above the best"), "penalty_path", on_click=pick)
+    show_figure(path_figure(table, shown, "Score, above the best", 260), "penalty_path", on_click=pick)
     st.caption(
-        "Lower is better; click a point to draw it. In the graph, a line is a link at the same time. An arrow runs "
-        "from an earlier value to a later one, and its label is the lag in rows. "
-        "Signs hold all else fixed, so they may differ from those of plain correlations."
-        + f" Only the {MOST_LABELS} strongest arrows get one; hover over the rest." * (arrows > MOST_LABELS)
+        "The score (extended BIC) weighs fit against simplicity, and lower is better. Click a point to draw it.\n\n"
+        "In the graph, a line is a link at the same time. "
+        + "An arrow runs from an earlier value to a later one, and its label is the lag in rows. " * bool(arrows)
+        + f"The {MOST_LABELS} strongest are labelled; hover over the rest. " * (arrows > MOST_LABELS)
+        + "Signs hold all else fixed, so they may differ from those of plain correlations."
         + f" The {MOST_LINKS} strongest links are drawn." * (len(between) > MOST_LINKS)
     )
 
@@ -84,7 +90,9 @@ st.caption("Each cell links the row's channel, that many rows earlier, to the co
 show_figure(blocks_figure(fit, list(positions)), "blocks")
 
 st.subheader("Beside the best ranked graph", anchor=False)
-if st.toggle("Refit each graph without a penalty, and score it as the Graph page does", key="refit", **options):
+if st.toggle(
+    "Refit each graph without a penalty, and score it as the Graph page does", key="refit", persist_state="session"
+):
     ranked = context.ranking(prepared)
     if outcome.final and ranked.value is not None and not ranked.running:
         ranking = ranked.value
@@ -106,6 +114,6 @@ else:
 
 with st.expander(f"All {len(links):,} links"):
     st.dataframe(links, hide_index=True, column_config={"strength": st.column_config.NumberColumn(format="%.3f")})
-    st.download_button("Download as CSV", lambda: to_csv(links), "links.csv", "text/csv", on_click="ignore")
+    offer_csv(links, "links")
 with st.expander("What was done"):
     bullets(path.notes)

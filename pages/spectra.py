@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from cigraph.dashboard.choices import remembered, show_value
+from cigraph.dashboard.choices import kept, remembered
 from cigraph.dashboard.context import current
 from cigraph.dashboard.selection import current_selection, draw_pair
 from cigraph.dashboard.widgets import show_figure
@@ -24,12 +24,12 @@ left, right = st.columns([2, 1], gap="medium")
 with right.container(gap="xsmall"):
     channels = list(selection.graph)
     if len(channels) > LEGIBLE_CHANNELS:
-        channels = show_value(
+        remembered()["subset"] = [name for name in remembered().get("subset", ()) if name in channels]
+        channels = kept(
             st.multiselect,
             "Channels in the grid",
             "subset",
-            [name for name in remembered().get("subset", ()) if name in channels],
-            lambda names: remembered().update(subset=names),
+            [],
             options=channels,
             max_selections=12,
             placeholder="The pair and its closest neighbours",

@@ -17,8 +17,25 @@ def links(tab):
     return set(map(frozenset, figure(tab, "graph").evaluate(LINKS)))
 
 
-def names(tab):
-    return figure(tab, "graph").locator(".textpoint").all_text_contents()
+def names(tab, key="graph"):
+    return figure(tab, key).locator(".scatterlayer .trace").last.locator(".textpoint").all_text_contents()
+
+
+def ticks(tab, key, axis="y"):
+    return figure(tab, key).locator(f".{axis}tick text").all_text_contents()
+
+
+def assert_only_text(main):
+    assert not main.locator("img, script, .katex, h2 a, h2 em, p a[href=y]").count()
+
+
+def save_report(tab, path):
+    tab.get_by_role("button", name="Share").first.click()
+    with tab.expect_download() as saved:
+        tab.locator(".st-key-report button:visible").click()
+    tab.keyboard.press("Escape")
+    saved.value.save_as(path)
+    return path
 
 
 def uploaded(tab, table, name):
@@ -55,12 +72,6 @@ def test_from_the_sample_to_an_edge_of_ones_own(server, new_tab):
             figure(tab, "graph").locator(".modebar-btn[data-title*=Download]").click()
         assert saved.value.path().read_bytes().startswith(start)
 
-    tab.get_by_role("button", name="Share").first.click()
-    with tab.expect_download() as saved:
-        tab.locator(".st-key-report button:visible").click()
-    assert "chain.csv" in saved.value.path().read_text()
-    tab.keyboard.press("Escape")
-
     go_to(tab, "Spectra")
     assert [tab.locator(f".st-key-spectra_{box} input").input_value() for box in ("first", "second")] == ["B", "C"]
 
@@ -82,7 +93,7 @@ def test_large_uploads_that_differ_in_one_cell_share_no_result(server, new_tab):
     assert ["Filled in the missing" in text for text in notes] == [False, True]
 
 
-def test_channel_names_stay_text(server, new_tab):
+def test_channel_names_stay_text(server, new_tab, tmp_path):
     edges = pairwise(AWKWARD_NAMES)
     table = process_on(AWKWARD_NAMES, edges, lag=1).sample(1500)
     tab = uploaded(new_tab(server.url), table.assign(**{"![y](z) <b>x</b>": 1.0}), "[a](b) *c*.csv")
@@ -92,7 +103,30 @@ def test_channel_names_stay_text(server, new_tab):
     for pair in zip(AWKWARD_NAMES[::2], AWKWARD_NAMES[1::2], strict=True):
         click_point(tab, "graph", list(pair))
         assert f"{pair[0]} and {pair[1]} have" in settle(tab).inner_text("body").replace("\u2060", "")
-    assert figure(go_to(tab, "Spectra"), "spectra_grid").locator(".ytick text").all_text_contents() == AWKWARD_NAMES
+    assert ticks(go_to(tab, "Spectra"), "spectra_grid") == AWKWARD_NAMES
     go_to(tab, "Data").get_by_text("Coverage", exact=True).click()
-    assert figure(tab, "coverage").locator(".ytick text").all_text_contents() == AWKWARD_NAMES
-    assert not main.locator("img, script, .katex, h2 a, h2 em").count() and not {"y", "z"} & set(requested)
+    assert ticks(tab, "coverage") == AWKWARD_NAMES
+    assert_only_text(main)
+
+    go_to(tab, "Penalty")
+    assert sorted(names(tab, "links")) == sorted(AWKWARD_NAMES)
+    assert_only_text(main)
+    go_to(tab, "Portfolio")
+    assert sorted(ticks(tab, "weights")) == sorted(AWKWARD_NAMES)
+    assert_only_text(main)
+    go_to(tab, "Stability")
+    for view, key in (("Solid edges", "intervals"), ("Over time", "over_time"), ("Compare groups", "differences")):
+        main.get_by_text(view, exact=True).click()
+        assert {"<script> – ![x](y)", "=1+1 – %{x}", 'a"b – $(ls)'} <= set(ticks(tab, key))
+        assert_only_text(main)
+    main.get_by_text("Model checks").click()
+    assert ticks(tab, "forecasts", "x")[:7] == AWKWARD_NAMES[:7]
+    assert_only_text(main)
+    assert not {"y", "z"} & set(requested)
+
+    report = new_tab(save_report(go_to(tab, "Graph"), tmp_path / "report.html").as_uri())
+    expect(report.locator("#finding4 .main-svg").first).to_be_visible()
+    assert report.locator("#graph .textpoint").all_text_contents() == AWKWARD_NAMES
+    assert "<script> and ![x](y) have" in report.inner_text("body")
+    expect(report.get_by_role("heading", name="Do the links differ")).to_be_visible()
+    assert not report.locator("img, a:not(.modebar-btn)").count()

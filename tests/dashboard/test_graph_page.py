@@ -121,3 +121,21 @@ def test_a_constant_channel_and_infinite_values_do_not_spoil_the_graph():
     table = CHAIN.assign(E=1.0)
     table.iloc[[5, 700], 0] = np.inf
     assert drawn_links(open_page("graph", table)) == links("AB", "BC", "CD")
+
+
+def test_channels_that_are_left_out_are_named_above_the_graph():
+    app = open_page("graph", CHAIN.assign(copy=CHAIN["A"]))
+    assert "Left out copy" in text_of(app).partition("Wider is stronger")[0]
+
+
+def test_the_simulated_sample_is_held_against_its_true_graph():
+    app = open_page("graph", sample="Simulated, known graph")
+    assert "gets every pair right" in text_of(app)
+    open_pair(app, "x1", "x6").segmented_control(key="rule").set_value("forbid")
+    assert "misses x1–x6" in text_of(settle(app))
+
+
+def test_a_difference_too_long_for_its_cell_is_counted():
+    app = open_page("graph", CHAIN.add_prefix("a very long name for "))
+    cells = app.dataframe[0].value["difference"]
+    assert cells.str.len().max() < 35 and "adds 1" in list(cells)

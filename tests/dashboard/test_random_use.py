@@ -1,5 +1,6 @@
 """Random sequences of controls, page switches, uploads and cancels."""
 
+import ast
 import os
 import random
 from typing import get_args
@@ -10,8 +11,9 @@ import cigraph
 from cigraph.api.reading import Upload
 from cigraph.autoregressive.simulation import random_process
 from cigraph.dashboard.choices import FIELDS
+from cigraph.dashboard.stability_views import GROUPINGS
 from cigraph.figures.graph import STRENGTH_STEPS
-from tests.dashboard.driver import AWKWARD_NAMES, as_file, drawn_links, go_to, open_page, settle, upload
+from tests.dashboard.driver import AWKWARD_NAMES, ROOT, as_file, drawn_links, go_to, open_page, settle, upload
 
 GAPPY = random_process(4, seed=2).sample(400).set_axis(AWKWARD_NAMES[:4], axis=1) + 20
 TABLES = [random_process(4).sample(500), GAPPY.mask(GAPPY > 21.5), GAPPY.to_csv(index=False), "no table"]
@@ -19,14 +21,23 @@ TEXTS = ["", "", "2h", "2", "UTC", "nonsense", ";", "%Y"]
 # AppTest tells only the labels of options, and wants their values.
 VALUES = {name: get_args(setting.type) for name, setting in FIELDS.items() if name != "lags"}
 VALUES |= {"weakest": STRENGTH_STEPS, "rule": ["free", "force", "forbid"], "channel_transform": VALUES["transform"]}
+VALUES |= {"stability_resamples": [50], "lesson": ["2 Time", "5 Fake edges"]}
+NOT_BY_LABEL = ("stability_pair", None, "lambda1")  # None is the window; their pages' tests move these
+PAGES = [page.stem for page in sorted(ROOT.glob("pages/*.py"))]
 SEEDS = range(int(os.environ.get("CIGRAPH_RANDOM_SEEDS", "2")))
+
+
+def _value_of(widget, label):
+    numeric = widget.key in ("periods", "lambda2", "training_rows", "penalty") and label != "auto"
+    return ast.literal_eval(label) if numeric else label
 
 
 def act(app, draw):
     """Change one thing, and say what."""
     kinds = [app.selectbox, app.multiselect, app.toggle, app.segmented_control, app.button, app.text_input]
     kinds += [app.number_input, app.date_input, app.select_slider]
-    widget = draw.choice([w for w in draw.choice([kind for kind in kinds if len(kind)]) if not w.disabled])
+    own = [[widget for widget in kind if not widget.disabled and widget.key not in NOT_BY_LABEL] for kind in kinds]
+    widget = draw.choice(draw.choice([kind for kind in own if kind]))
     if widget.type == "button":
         widget.click()
     elif widget.type == "multiselect":
@@ -36,11 +47,13 @@ def act(app, draw):
     elif widget.type == "text_input":
         widget.set_value(draw.choice(TEXTS))
     elif widget.type == "number_input":
-        widget.set_value(draw.choice([None, 2, 7]))
+        widget.set_value(draw.choice([2, 7] if widget.key == "horizon" else [None, 2, 7]))
     elif widget.type == "date_input":
         widget.set_value(widget.min + draw.random() * (widget.max - widget.min))
+    elif widget.key == "stability_groups":
+        widget.set_value(draw.choice([name for name, label in GROUPINGS.items() if label in widget.options]))
     else:
-        widget.set_value(draw.choice(VALUES.get(widget.key) or widget.options))
+        widget.set_value(draw.choice(VALUES.get(widget.key) or [_value_of(widget, label) for label in widget.options]))
     return widget.key
 
 
@@ -70,18 +83,20 @@ def expected_links(table, choices, ranking):
 def test_no_exception_and_no_stale_graph(seed):
     draw, table, checked = random.Random(seed), TABLES[seed % 3], 0
     app = open_page("graph", table)
-    for step in range(30):
-        luck = draw.random()
-        if luck < 0.1 or (app.error and luck < 0.4):
-            table = draw.choice([other for other in TABLES if other is not table])
-            upload(app, table)
-        elif luck < 0.35:
-            go_to(app, draw.choice(["graph", "spectra", "data", "data"]))
-            app.session_state["remembered"]["panel"] = draw.choice(["One pair", "Ranked graphs"])
-        else:
-            print(step, act(app, draw))
-        assert not app.run().exception, app.exception[0].stack_trace
-        if step % 5 == 4 and not settle(go_to(app, "graph")).error and "Cancelled" not in str(app.caption.values):
+    assert len(PAGES) == 7
+    for page in draw.sample(PAGES, len(PAGES)):
+        settle(go_to(app, page))
+        for _ in range(4):
+            if draw.random() < (0.4 if app.error else 0.1):
+                table = draw.choice([other for other in TABLES if other is not table])
+                upload(app, table)
+            else:
+                print(page, act(app, draw))
+            assert not app.run().exception, app.exception[0].stack_trace
+            if draw.random() < 0.5:  # otherwise the next move meets a job in progress
+                settle(app)
+        app.session_state["remembered"]["panel"] = draw.choice(["One pair", "Ranked graphs"])
+        if not settle(go_to(app, "graph")).error and "Cancelled" not in str(app.caption.values):
             app.session_state["view"] = "Graph"
             choices = app.session_state["remembered"]
             choices.update(centre=None, weakest=0.0)

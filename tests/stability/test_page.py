@@ -10,7 +10,7 @@ from cigraph.stability.bootstrap import bootstrap_graph
 from cigraph.stability.checks import check_model
 from cigraph.stability.comparison import compare_groups
 from cigraph.stability.rolling import rolling_graphs
-from tests.dashboard.driver import as_file, open_page, settle, text_of
+from tests.dashboard.driver import as_file, go_to, open_page, settle, text_of
 from tests.stability.series import QUICK, switched_on, with_new_edge
 
 
@@ -67,3 +67,11 @@ def test_a_crowded_graph_drops_its_labels_and_lists_only_the_strongest_pairs():
     graph = figures.inclusion_figure(result, ring_layout(result.model.graph))
     assert "text" not in [trace.mode for trace in graph.data]
     assert len(figures.interval_figure(result).layout.yaxis.ticktext) == figures.MOST_ROWS
+
+
+def test_findings_for_the_report_belong_to_the_ranking_on_screen():
+    app = view(open_page("graph", switched_on(1500)), "Model checks")
+    settle(go_to(app, "stability"))
+    assert "Stability page: so far 1." in text_of(settle(go_to(app, "graph")))
+    app.selectbox(key="lags").select("1-2")
+    assert "Stability page: so far 0." in text_of(settle(app))

@@ -51,10 +51,25 @@ def show_value(
     return widget(label, key=key, on_change=lambda: store(st.session_state[key]), **more)
 
 
+def kept(widget: Callable[..., Any], label: Any, key: str, default: Any, /, **more: Any) -> Any:
+    """Draw a widget whose value lasts, as `remembered()[key]`, until other data is opened."""
+    memory = remembered()
+    value = memory.get(key, default)
+    if "options" in more and not isinstance(value, list) and value not in more["options"]:
+        value = default
+    return show_value(widget, label, key, value, lambda new: memory.update({key: new}), **more)
+
+
+def help_of(kind: type[Settings], name: str) -> str:
+    """The setting's description, as a tooltip."""
+    text = next(setting.metadata["help"] for setting in fields(kind) if setting.name == name)
+    return as_markdown(text.replace(" (repeat for each)", ""))
+
+
 def control(widget: Callable[..., Any], name: str, label: str, **more: Any) -> Any:
     """Draw a widget for the setting with this name. Of a list, it shows the members that are among its `options`."""
     value = chosen(name)
     if isinstance(value, tuple):
         value = [item for item in value if item in more["options"]]
-    more.setdefault("help", as_markdown(FIELDS[name].metadata["help"].replace(" (repeat for each)", "")))
+    more.setdefault("help", help_of(KINDS[name], name))
     return show_value(widget, label, name, value, lambda new: choose(**{name: None if new == "" else new}), **more)

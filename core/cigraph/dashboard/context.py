@@ -20,6 +20,7 @@ from cigraph.preparation.prepared import Prepared
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.ranking import RankSettings
 from cigraph.settings.reading import ReadSettings
+from cigraph.stability.result import Result
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +87,14 @@ def opened() -> Outcome[Context]:
 def reading_job(source: Source) -> tuple[str, Hashable, Task]:
     settings = chosen_settings(ReadSettings)
     return "reading", (source.checksums, settings), lambda _: inspect(*source.files, **settings.changed())
+
+
+def findings_on(context: Context, ranking: Ranking) -> dict[Hashable, Result]:
+    """The Stability page's latest answer to each question about this ranking. They go into the report."""
+    subject = context.key, ranking.settings
+    if remembered().get("findings_subject") != subject:
+        remembered().update(findings_subject=subject, findings={})
+    return remembered()["findings"]
 
 
 def rank_settings(prepared: Prepared) -> RankSettings:

@@ -8,7 +8,7 @@ import streamlit as st
 from cigraph.api.reading import Reading
 from cigraph.dashboard.context import Context
 from cigraph.dashboard.overruling import in_words, transform_control
-from cigraph.dashboard.widgets import as_markdown, bullets, show_figure
+from cigraph.dashboard.widgets import as_markdown, bullets, choose_view, show_figure
 from cigraph.figures import series as figures
 from cigraph.preparation.prepared import Prepared
 from cigraph.preparation.record import counted
@@ -25,15 +25,7 @@ def extent(reading: Reading) -> str:
 
 
 def draw_views(prepared: Prepared) -> None:
-    view = st.segmented_control(
-        "View",
-        VIEWS,
-        default=VIEWS[0],
-        required=True,
-        key="data_view",
-        label_visibility="collapsed",
-        persist_state="session",
-    )
+    view = choose_view("View", VIEWS, "data_view")
     if view == "Coverage":
         show_figure(figures.coverage_figure(prepared), "coverage")
         st.caption("The share of usable readings. Gaps and readings that were set aside are faint.")

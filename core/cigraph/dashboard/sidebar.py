@@ -20,7 +20,8 @@ ICON, LOGO = _SVG.format(26, _MARK), _SVG.format(112, _MARK + _NAME)
 LAG_RANGES = ("auto", "1-2", "1-4", "1-8", "1-12", "1-24")
 
 
-def draw_sidebar() -> None:
+def draw_sidebar(page: str) -> None:
+    """A page shows only the controls that act on it."""
     st.logo(LOGO, size="medium")
     source = _source()
     if source != st.session_state.get("source"):
@@ -30,10 +31,13 @@ def draw_sidebar() -> None:
     reading = outcome_of(start_job(*reading_job(source))).value
     st.session_state["sidebar_waits"] = reading is None
     with st.container():
-        if reading:
-            _channels(reading)
+        if page == "Classroom":
+            st.caption("The lessons use simulated series. Only the papers' Figure 3 uses this data.")
+        elif reading:
+            _channels(reading, adjustable=page != "Portfolio")
             _time_span(reading)
-    _model()
+    if page not in ("Portfolio", "Classroom"):
+        _model()
     st.radio(
         "Save figures as",
         ["png", "svg"],
@@ -58,10 +62,12 @@ def _source() -> Source:
     return source_on_disk(title, offered[title])
 
 
-def _channels(reading: Reading) -> None:
+def _channels(reading: Reading, adjustable: bool) -> None:
     names, count = list(reading.frame), len(reading.selected)
     usual = f"All {count}" if count == len(names) else f"The usual {count} of {len(names)}"
     control(st.multiselect, "channels", "Channels", options=names, placeholder=usual, help=None)
+    if not adjustable:
+        return
     control(
         st.multiselect,
         "adjust",

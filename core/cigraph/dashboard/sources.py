@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+import networkx as nx
+import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
@@ -15,6 +17,7 @@ from cigraph.api.reading import Upload
 from cigraph.dashboard.launch import FILES_VARIABLE, app_folder
 from cigraph.errors import short_list
 
+LONGEST_TITLE = 60
 SAMPLES = {
     "London air quality": "london_marylebone_2004_hourly.csv",
     "Euro exchange rates": "ecb_fx_daily_log_returns.csv",
@@ -35,7 +38,15 @@ def offered_files() -> dict[str, list[Path]]:
     """What can be opened without an upload, by title."""
     named = [path for path in map(Path, json.loads(os.environ.get(FILES_VARIABLE, "[]"))) if path.is_file()]
     samples = {title: [app_folder() / "sample_data" / name] for title, name in SAMPLES.items()}
-    return ({short_list([path.name for path in named], 3): named} if named else {}) | samples
+    return ({_title([path.name for path in named]): named} if named else {}) | samples
+
+
+def true_graph(source: Source) -> nx.Graph | None:
+    """The graph that made the data, if this is the simulated sample."""
+    folder = app_folder() / "sample_data"
+    if source.files != (folder / "simulated.csv",):
+        return None
+    return nx.from_pandas_edgelist(pd.read_csv(folder / "simulated_true_graph.csv"), "first", "second", "strength")
 
 
 def source_on_disk(title: str, paths: Sequence[Path]) -> Source:
@@ -50,8 +61,14 @@ def uploaded_source(uploads: Sequence[UploadedFile]) -> Source:
     return Source(
         tuple((file.name, digests[file.file_id]) for file in uploads),
         tuple(Upload(file.name, file.getvalue()) for file in uploads),
-        short_list([file.name for file in uploads], 3),
+        _title([file.name for file in uploads]),
     )
+
+
+def _title(names: list[str]) -> str:
+    listed = short_list(names, 3)
+    fits = len(names) == 1 or len(listed) <= LONGEST_TITLE
+    return listed if fits else f"{names[0]} and {len(names) - 1} more"
 
 
 @lru_cache(maxsize=256)

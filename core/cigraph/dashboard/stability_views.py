@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from hashlib import sha256
 from typing import Any, TypeVar
 
@@ -12,16 +11,15 @@ import streamlit as st
 
 from cigraph.api.reading import read
 from cigraph.autoregressive.ranking import Ranking
-from cigraph.dashboard.choices import remembered, show_value
-from cigraph.dashboard.context import Context
+from cigraph.dashboard.choices import kept, remembered
+from cigraph.dashboard.context import Context, findings_on
 from cigraph.dashboard.running import run_job
-from cigraph.dashboard.widgets import as_markdown, bullets, show_figure
+from cigraph.dashboard.widgets import as_markdown, bullets, offer_csv, show_figure
 from cigraph.figures import stability as figures
 from cigraph.figures.placement import Positions, ring_layout
 from cigraph.preparation.record import moment
 from cigraph.progress import ProgressCallback
 from cigraph.reading.sources import Upload
-from cigraph.reporting.exports import to_csv
 from cigraph.stability.bootstrap import bootstrap_graph
 from cigraph.stability.checks import check_model
 from cigraph.stability.comparison import Comparison, compare_groups
@@ -56,6 +54,8 @@ class Subject:
         """The page ends here until there is a result. The views share one slot, so leaving one stops its work."""
         job = (self.context.key, self.ranking.settings, function.__name__, *key, *options.items())
         outcome = run_job("stability", job, lambda progress: function(self.ranking, progress=progress, **options))
+        if outcome.final:
+            findings_on(self.context, self.ranking)[function.__name__, options.get("groups")] = outcome.or_stop()
         return outcome.or_stop()
 
 
@@ -63,7 +63,7 @@ def solid_edges(subject: Subject) -> None:
     words, control = st.columns([6, 1], vertical_alignment="center")
     with control:
         usual = 200 if len(subject.ranking.channels) < MANY_CHANNELS else 50
-        resamples = _kept(st.selectbox, "Resamples", "stability_resamples", usual, options=[50, 200, 1000])
+        resamples = kept(st.selectbox, "Resamples", "stability_resamples", usual, options=[50, 200, 1000])
     with words:
         result = subject.run(bootstrap_graph, resamples=resamples, jobs=1)
         st.markdown(as_markdown(result.summary))
@@ -72,25 +72,24 @@ def solid_edges(subject: Subject) -> None:
         show_figure(figures.inclusion_figure(result, subject.positions), "inclusion", _select_pair)
     with right:
         show_figure(figures.interval_figure(result), "intervals", _select_pair)
-    lags = ", ".join(f"{lag} in {share:.0%}" for lag, share in result.lag_shares.items())
     st.caption(
-        f"The graph was chosen again on {len(result.choices):,} reshuffled copies of the series; the lag was {lags} "
-        "of them. Click an edge for its spectra."
+        f"The graph was chosen again on {len(result.choices):,} resamples: copies of the series, pieced together "
+        f"from random stretches of it. {result.lag_sentence} Click an edge for its spectra."
     )
     pairs = pairs_in(result.table)
-    if remembered().get("stability_pair") not in pairs:
-        remembered()["stability_pair"] = pairs[0]
-    pair = _kept(st.selectbox, "Spectra of", "stability_pair", None, options=pairs, format_func=" – ".join, width=320)
+    pair = kept(
+        st.selectbox, "Spectra of", "stability_pair", pairs[0], options=pairs, format_func=" – ".join, width=320
+    )
     show_figure(figures.band_figure(result, *pair), "bands")
     st.caption("Solid lines are measured and dashed ones are the model's. The bands hold 90% of the resampled models.")
-    _details(result, "inclusion")
+    _details(result, "resampled pairs")
 
 
 def over_time(subject: Subject) -> None:
     words, control = st.columns([5, 1], vertical_alignment="center")
     with control:
         hint = "A length such as 30d or 12h, or a number of rows."
-        length = _kept(st.text_input, "Window", "stability_window", "", placeholder="automatic", help=hint)
+        length = kept(st.text_input, "Window", "stability_window", "", placeholder="automatic", help=hint)
     with words:
         result = subject.run(rolling_graphs, window=length.strip() or None, jobs=1)
         st.markdown(as_markdown(result.summary))
@@ -106,19 +105,16 @@ def over_time(subject: Subject) -> None:
     with left:
         show_figure(figures.heat_map(result, window), "over_time")
     st.caption(as_markdown(result.notes[-1]))
-    _details(result, "over_time")
+    _details(result, "pairs over time")
 
 
 def compared(subject: Subject) -> None:
     index = subject.ranking.best.study.prepared.index
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        offered = _groupings(index)
-        if remembered().get("stability_groups") not in offered:
-            remembered().pop("stability_groups", None)
-        options: dict[str, Any] = {"options": offered, "format_func": GROUPINGS.get, "width": 240}
-        groups = _kept(st.selectbox, "Groups", "stability_groups", "time", **options)
+        options: dict[str, Any] = {"options": _groupings(index), "format_func": GROUPINGS.get, "width": 240}
+        groups = kept(st.selectbox, "Groups", "stability_groups", "time", **options)
         middle = moment(index[len(index) // 2]).removeprefix("row ")
-        split = groups == "time" and _kept(
+        split = groups == "time" and kept(
             st.text_input, "Split at", "stability_split", "", placeholder=middle, width=200
         )
         upload = groups == "file" and st.file_uploader("A file with the same channels", key="stability_other")
@@ -162,25 +158,15 @@ def model_checks(subject: Subject) -> None:
     show_figure(figures.forecast_figure(result), "forecasts")
     test = result.whiteness
     st.caption(
-        f"Portmanteau test over {test.lags} lags: {test.statistic:,.0f} on {test.degrees_of_freedom:,} degrees of "
-        f"freedom, p = {test.p_value:.2g} (robust to storms: {test.robust_p_value:.2g}). "
-        f"Largest root: {result.largest_root:.3f}."
+        f"For statisticians: the errors' portmanteau test over {test.lags} lags gives {test.statistic:,.0f} on "
+        f"{test.degrees_of_freedom:,} degrees of freedom, p = {test.p_value:.2g} "
+        f"(robust to storms: {test.robust_p_value:.2g}). "
+        f"The largest root is {result.largest_root:.3f}."
     )
 
 
 def _groupings(index: pd.Index) -> list[str]:
-    """Those for which the series has rows on both sides."""
-    fitting = {"time", "file"}
-    if isinstance(index, pd.DatetimeIndex):
-        fitting |= {name for name, (_, divide) in CALENDAR_GROUPS.items() if np.ptp(1 * divide(index))}
-    return [name for name in GROUPINGS if name in fitting]
-
-
-def _kept(widget: Callable[..., Any], label: str, key: str, default: Any, **more: Any) -> Any:
-    """A widget whose value lasts until other data is opened."""
-    return show_value(
-        widget, label, key, remembered().get(key, default), partial(remembered().__setitem__, key), **more
-    )
+    return [name for name in GROUPINGS if isinstance(index, pd.DatetimeIndex) or name not in CALENDAR_GROUPS]
 
 
 def _select_pair(names: list[str]) -> None:
@@ -191,7 +177,7 @@ def _select_pair(names: list[str]) -> None:
 def _details(result: Result, name: str) -> None:
     with st.expander("All pairs, and notes"):
         st.dataframe(result.table, hide_index=True)
-        st.download_button("Download CSV", lambda: to_csv(result.table), f"{name}.csv", "text/csv", on_click="ignore")
+        offer_csv(result.table, name)
         bullets(result.notes)
 
 

@@ -1,13 +1,15 @@
 """Small pieces that several pages draw."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from cigraph.figures.style import chart_config
+from cigraph.reporting.exports import to_csv
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes emoji, icons, links and arrows of these even when they are escaped. An unseen joiner breaks them up.
@@ -21,6 +23,18 @@ def as_markdown(text: str) -> str:
 
 def bullets(lines: Iterable[str]) -> None:
     st.markdown("\n".join(f"- {as_markdown(line)}" for line in lines))
+
+
+def offer_csv(table: pd.DataFrame, name: str) -> None:
+    """A button that saves the table, safe to open in a spreadsheet."""
+    file_name = f"{name.replace(' ', '_')}.csv"
+    st.download_button(f"Download the {name}", lambda: to_csv(table), file_name, "text/csv", on_click="ignore")
+
+
+def choose_view(label: str, views: Sequence[str], key: str) -> str:
+    """A row of buttons of which one is always down, at first the first."""
+    look: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
+    return st.segmented_control(label, views, default=views[0], required=True, key=key, **look)
 
 
 def show_figure(figure: go.Figure, key: str, on_click: Callable[[Any], None] | None = None) -> None:

@@ -58,7 +58,7 @@ def network_figure(
     size = 18 if len(points) <= 10 else 13 if len(points) <= CROWDED else 9
     font = 14 if len(points) <= 10 else 12 if len(points) <= 40 else 10
     names = [literal(name, LONGEST_NAME) for name in positions]
-    name_pixels = min(max(map(len, positions)), LONGEST_NAME) * font * 0.5 + size + 8
+    name_pixels = min(max(map(len, positions)), LONGEST_NAME) * font * 0.55 + size + 12
     # The radius in pixels that leaves room for the names; plotly shrinks it where the figure is narrow.
     legend = 28 * any(link.legend for link in links)
     radius = max((height - legend) / 2 - (name_pixels if spokes else 2.4 * font), 60)

@@ -63,8 +63,8 @@ def band_figure(result: Bootstrap, a: str, b: str) -> go.Figure:
     return figure
 
 
-def heat_map(result: Rolling, window: int) -> go.Figure:
-    """Pairs against time, with one window outlined. Pairs that switch come first, then the strongest."""
+def heat_map(result: Rolling, window: int | None = None) -> go.Figure:
+    """Pairs against time, with the `window` outlined. Pairs that switch come first, then the strongest."""
     switching = set(pairs_in(result.switches))
     table = result.table.assign(switches=[pair in switching for pair in pairs_in(result.table)])
     table = table[table["share"] > 0].sort_values("switches", ascending=False, kind="stable")
@@ -92,7 +92,10 @@ def heat_map(result: Rolling, window: int) -> go.Figure:
     }
     xaxis = {"tickvals": ticks, "ticktext": labels, "title": title, "showgrid": False, "fixedrange": True}
     figure = new_figure(HEIGHT - 30, xaxis=xaxis, yaxis=_row_axis(names) | {"showgrid": False}, margin={"t": 8})
-    return figure.add_trace(cells).add_vrect(window - 0.5, window + 0.5, line={"color": ORANGE, "width": 2})
+    figure.add_trace(cells)
+    if window is not None:
+        figure.add_vrect(window - 0.5, window + 0.5, line={"color": ORANGE, "width": 2})
+    return figure
 
 
 def plain_graph(

@@ -6,12 +6,12 @@ import networkx as nx
 import streamlit as st
 
 from cigraph.autoregressive.evidence.explain import Evidence
-from cigraph.dashboard.choices import remembered, show_value
+from cigraph.dashboard.choices import kept, remembered
 from cigraph.dashboard.graph.panels import PAIR_TAB, open_pair
 from cigraph.dashboard.graph.places import ask_for_places
 from cigraph.dashboard.graph.variants import VARIANTS, compare_with, stop_comparing
 from cigraph.dashboard.selection import Selection
-from cigraph.dashboard.widgets import show_figure
+from cigraph.dashboard.widgets import choose_view, show_figure
 from cigraph.figures import graph as figures
 from cigraph.figures.network import CROWDED
 from cigraph.figures.placement import Positions, communities, on_ring
@@ -22,17 +22,9 @@ VIEWS = ("Graph", "Matrix", *VARIANTS)
 def draw_graph(selection: Selection, evidence: Evidence | None) -> tuple[list[list[str]], Positions]:
     """Returns the communities and all channels' places: the best model's, so that nodes stay put for the others."""
     graph, best = selection.graph, selection.ranking.best.graph
-    groups, height = communities(best), 460 if len(graph) <= CROWDED else 540
+    groups, height = communities(best), 460 if len(graph) <= CROWDED else 510
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
-        view = st.segmented_control(
-            "View",
-            VIEWS,
-            default="Graph",
-            required=True,
-            key="view",
-            label_visibility="collapsed",
-            persist_state="session",
-        )
+        view = choose_view("View", VIEWS, "view")
         with st.popover("Display", icon=":material/tune:", type="tertiary"):
             weakest, centre = _display_options(best)
             places = ask_for_places(list(best)) or on_ring(groups)
@@ -71,23 +63,20 @@ def draw_graph(selection: Selection, evidence: Evidence | None) -> tuple[list[li
 
 
 def _display_options(best: nx.Graph) -> tuple[float, str | None]:
-    memory = remembered()
-    centre = show_value(
+    centre = kept(
         st.selectbox,
         "Only one channel and its neighbours",
         "centre",
-        memory.get("centre") if memory.get("centre") in best else None,
-        lambda name: memory.update(centre=name),
+        None,
         options=list(best),
         index=None,
         placeholder="All channels",
     )
-    weakest = show_value(
+    weakest = kept(
         st.select_slider,
         "Hide edges weaker than",
         "weakest",
-        memory.get("weakest", figures.legible_strength(best.subgraph([centre, *best[centre]]) if centre else best)),
-        lambda strength: memory.update(weakest=strength),
+        figures.legible_strength(best.subgraph([centre, *best[centre]]) if centre else best),
         options=figures.STRENGTH_STEPS,
         format_func="{:g}".format,
     )
@@ -102,4 +91,4 @@ def _caption(view: str, graph: nx.Graph, weakest: float, centre: str | None, col
     hidden = sum(strength < weakest for *_, strength in graph.edges(data="strength"))
     filtered = f"Edges weaker than {weakest:g} are hidden: {hidden:,} of {len(graph.edges):,}. " * bool(hidden)
     hint = "Click the middle channel to see all again" if centre else "Click an edge to read about it"
-    return f"Wider is stronger{', and each colour is a community' * coloured}. {filtered}{hint}."
+    return f"Wider is stronger{', and a colour marks a closely linked group' * coloured}. {filtered}{hint}."

@@ -7,16 +7,23 @@ import streamlit as st
 
 from cigraph.autoregressive.evidence.explain import Evidence
 from cigraph.autoregressive.evidence.wording import CAUTIONS
+from cigraph.autoregressive.model import Model
 from cigraph.autoregressive.ranking import pair_list
-from cigraph.dashboard.choices import choose, remembered, show_value
+from cigraph.dashboard.choices import choose, kept, remembered, show_value
 from cigraph.dashboard.running import stop_job
 from cigraph.dashboard.selection import Selection, draw_pair
+from cigraph.dashboard.sources import true_graph
 from cigraph.dashboard.widgets import as_markdown, show_figure, show_table
+from cigraph.figures.graph import edge_changes
+from cigraph.figures.network import CROWDED
 from cigraph.figures.ranking import lag_figure
 from cigraph.figures.style import ORANGE
+from cigraph.preparation.record import Record
 from cigraph.settings.ranking import CRITERIA, spell_lags
 
 RANKING_TAB, PAIR_TAB = TABS = ("Ranked graphs", "One pair")
+CELL_PIXELS = (255, 145)  # of the ranked table's last column, beside a small graph and a crowded one
+LETTER_PIXELS = 7.5
 RULES = {"free": "Let the data decide", "force": "Force", "forbid": "Forbid"}
 
 
@@ -36,10 +43,7 @@ def draw_status(selection: Selection) -> None:
 
 
 def draw_side_panel(selection: Selection, evidence: Evidence | None) -> None:
-    memory = remembered()
-    ranked, pair = show_value(
-        st.tabs, TABS, "panel", memory.get("panel", RANKING_TAB), lambda tab: memory.update(panel=tab)
-    )
+    ranked, pair = kept(st.tabs, TABS, "panel", RANKING_TAB)
     if pair.open:
         with pair.container(gap="xsmall"):
             _draw_pair(selection, evidence)
@@ -56,7 +60,12 @@ def open_pair(selection: Selection, pair: Sequence[str]) -> None:
 def _draw_ranking(selection: Selection) -> None:
     ranking, criterion = selection.ranking, CRITERIA[selection.ranking.settings.criterion]
     table = ranking.table.reset_index()[["rank", "lag", "delta", "weight", "difference"]]
-    marked = table.assign(weight=100 * table["weight"]).style.set_properties(
+    room = CELL_PIXELS[len(selection.graph) > CROWDED]
+    fitted = [
+        words if len(words) * LETTER_PIXELS <= room else _in_numbers(model, ranking.best)
+        for words, model in zip(table["difference"], ranking, strict=True)
+    ]
+    marked = table.assign(weight=100 * table["weight"], difference=fitted).style.set_properties(
         subset=pd.IndexSlice[selection.place, :], **{"background-color": f"{ORANGE}40"}
     )
     number = st.column_config.NumberColumn
@@ -71,7 +80,7 @@ def _draw_ranking(selection: Selection) -> None:
         ),
         "weight": number("Weight", format="%.0f%%", width=58, help="Its share of the evidence among these graphs."),
         "difference": st.column_config.TextColumn(
-            "Against the best", width=min(6 * int(table["difference"].str.len().max()) + 120, 1200)
+            "Against the best", width=room, help="Click a row for the edges' names."
         ),
     }
     show_table(
@@ -81,6 +90,26 @@ def _draw_ranking(selection: Selection) -> None:
     st.caption(as_markdown(chosen if selection.place else f"Click a row to draw it. {ranking.status}"))
     if len(ranking.lag_scores) > 1:
         show_figure(lag_figure(ranking, 165), "score_by_lag")
+
+
+def _in_numbers(model: Model, best: Model) -> str:
+    added, dropped = edge_changes(best.graph, model.graph)
+    parts = [f"lag {model.lag}"] * (model.lag != best.lag)
+    parts += [f"{verb} {len(pairs)}" for verb, pairs in (("adds", added), ("drops", dropped)) if pairs]
+    return "; ".join(parts)
+
+
+def draw_caveats(selection: Selection) -> None:
+    """What must be seen beside the graph: channels that are not in it, and the truth where that is known."""
+    left_out = Record(left_out=dict(selection.model.study.prepared.left_out)).left_out_notes()
+    if left_out:
+        st.markdown(f":orange[:material/warning: {as_markdown(' '.join(left_out))}]")
+    if truth := true_graph(selection.context.source):
+        false, missed = edge_changes(truth.subgraph(selection.graph), selection.graph)
+        kinds = (("adds", false), ("misses", missed))
+        faults = " and ".join(f"{verb} {pair_list(pairs)}" for verb, pairs in kinds if pairs)
+        told = f"The true edges of this sample are {pair_list(list(truth.edges), 10)}."
+        st.markdown(as_markdown(f"{told} This graph {faults or 'gets every pair right'}."))
 
 
 def _draw_pair(selection: Selection, evidence: Evidence | None) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from cigraph.dashboard.context import findings_on
 from cigraph.dashboard.selection import Selection
 from cigraph.figures.placement import Positions
 from cigraph.reporting.exports import export_archive
@@ -13,12 +14,12 @@ from cigraph.reporting.report import html_report
 
 def draw_share(selection: Selection, positions: Positions) -> None:
     ranking, model = selection.ranking, selection.model
-    recipe = _recipe(selection)
+    recipe, findings = _recipe(selection), list(findings_on(selection.context, ranking).values())
     with st.popover("Share", icon=":material/ios_share:", type="tertiary", disabled=selection.searching):
         with st.container(horizontal=True):
             st.download_button(
                 "Report",
-                lambda: html_report(ranking, recipe, model, positions),
+                lambda: html_report(ranking, recipe, model, positions, findings),
                 "cigraph-report.html",
                 "text/html",
                 key="report",
@@ -37,6 +38,7 @@ def draw_share(selection: Selection, positions: Positions) -> None:
                 on_click="ignore",
                 icon=":material/folder_zip:",
             )
+        st.caption(f"The report also holds each answer that you open on the Stability page: so far {len(findings)}.")
         unfinished = " The search will then run to its end, and may find better graphs." * ranking.cancelled
         st.caption(f"To reproduce this ranking, run either of these in the folder that holds the data.{unfinished}")
         st.code(recipe.command(), "bash", wrap_lines=True)
