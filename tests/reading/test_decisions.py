@@ -56,6 +56,10 @@ def test_decimal_points_elsewhere_settle_a_comma():
     assert reading(written("time,a,b", '{t},"2,001",{b}', table())).frame["a"].iloc[1] == 2001
 
 
+def test_quoted_decimal_commas_make_a_point_a_thousand():
+    assert reading(written("time,a,b", '{t},2.001,"{i},5"', table())).frame.iloc[1].tolist() == [2001, 1.5]
+
+
 def test_a_mark_that_could_be_either_raises_a_question():
     text = "time;a\n2021-01-01;1.250\n2021-01-02;2.125\n2021-01-03;3.000\n"
     with pytest.raises(Ambiguous, match=r"1\.250"):
@@ -112,6 +116,11 @@ def test_unreadable_times_are_refused_under_any_name():
         reading(written("Aika,a,b", "{t:%d. maaliskuuta %Y klo %H:%M},{a},{b}", table()))
 
 
+@pytest.mark.filterwarnings("error")
+def test_one_spreadsheet_day_is_a_time():
+    assert reading("date,a\n44000.5,3\n").start == pd.Timestamp("2020-06-18 12:00")
+
+
 def test_repeated_times():
     assert_same(reading(pd.concat([table(), table()]).to_csv()).frame, table())
     text = pd.concat([table(), table() + 2]).to_csv()
@@ -137,6 +146,13 @@ def test_files_are_appended_or_joined():
     assert_same(reading(frame[25:].to_csv(), frame[:30].to_csv()).frame, frame)
     assert_same(reading(frame["a"].to_csv(), frame["b"].to_csv()).frame, frame)
     assert list(reading(frame.to_csv(), table(seed=1).to_csv()).frame) == ["a p", "a q", "b p", "b q"]
+
+
+def test_a_file_that_shares_no_time_is_named():
+    notes = reading(table()["a"].to_csv(), table()["b"].to_csv(), table(start="2013-01-01").to_csv()).notes
+    assert [note for note in notes if "no time" in note] == [
+        "r.csv (2013-01-01 00:00 to 2013-01-03 11:00) shares no time with the other files."
+    ]
 
 
 def test_stated_clocks_line_up():

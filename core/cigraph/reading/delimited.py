@@ -24,6 +24,7 @@ from cigraph.settings.reading import ReadSettings
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 _HEAD_BYTES = 150_000
 _BINARY = re.compile(rb"[\x04-\x08]|(\0[^\0]){4}")
+_QUOTED_COMMA = re.compile(rb'"-?[\d.]+,\d+"')  # beside "1,5", 1.234 may be a thousand
 _MARKUP = re.compile(rb'\s*(<[!?a-zA-Z]\w*[ >][^,;\t]*[<\n]|\[?\s*\{\s*"|%PDF)')
 
 
@@ -44,7 +45,7 @@ def read_text(content: bytes, settings: ReadSettings, record: Record) -> Table:
         if separator == " ":
             columns = spaced_columns(text[offset:], header.width, first_line, record)
         else:
-            plain_csv = separator == "," and settings.decimal != "comma"
+            plain_csv = separator == "," and settings.decimal != "comma" and not _QUOTED_COMMA.search(head)
             decimals = _decimal_columns(rows[header.start :], header.names) if plain_csv else []
             columns = _columns(text, offset, separator, header, decimals)
             if len(columns[0]) < line_count:
@@ -140,7 +141,7 @@ def _columns(text: bytes, offset: int, separator: str, header: Header, decimals:
         text, offset = text[offset:].replace(padded_quote, f'{separator}"'.encode()), 0
     quoted = text.find(b'"', offset) >= 0  # to allow for line breaks in quotes, Arrow scans the text twice
     types = {str(place): pa.float64() if place in decimals else pa.string() for place in range(header.width)}
-    read = pyarrow.csv.ReadOptions(column_names=list(types), use_threads=False, block_size=2**22 + 2**12 * len(types))
+    read = pyarrow.csv.ReadOptions(column_names=list(types), use_threads=False, block_size=2**21 + 2**11 * len(types))
     parse = pyarrow.csv.ParseOptions(
         delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False, invalid_row_handler=set_aside
     )

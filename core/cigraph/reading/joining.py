@@ -64,7 +64,21 @@ def combine(parts: list[Part], settings: ReadSettings, record: Record) -> tuple[
     joined_up = len(series) > max(len(part.origins) for part in parts)
     how = " and ".join(word for word, done in (("joined on time", joined_up), ("appended", appended)) if done)
     record.decide("combine_files", how, f"The {len(parts)} files were {how}.")
+    if not untimed:
+        record.notes += _apart(parts)
     return frame.reset_index(drop=True) if untimed else frame, dict(zip(names, origins, strict=True))
+
+
+def _apart(parts: list[Part]) -> list[str]:
+    """A note for each file that neither overlaps nor continues any other."""
+    notes = []
+    for part in parts:
+        index, names = part.frame.index, set(part.frame)
+        others = [other.frame for other in parts if other is not part]
+        if all(overlap(index, other.index) < 0 and names != set(other) for other in others):
+            span = f"{index[0]:%Y-%m-%d %H:%M} to {index[-1]:%Y-%m-%d %H:%M}"
+            notes.append(f"{part.record.file} ({span}) shares no time with the other files.")
+    return notes
 
 
 def _number_rows(parts: list[Part], untimed: list[str], settings: ReadSettings) -> None:

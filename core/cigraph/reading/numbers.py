@@ -127,12 +127,17 @@ def read_numbers(table: Table, settings: ReadSettings, record: Record) -> None:
             undecided += [column] * (dots == "either")
     if undecided and not any(votes.values()) and table.separator == ";":
         spelt.append(_Spelt(undecided.pop(0), table.separator))
-    auto = settings.decimal == "auto"
-    mark = _decimal_mark(spelt, votes, table.separator) if auto else settings.decimal
+    mark = _decimal_mark(spelt, votes, table.separator) if settings.decimal == "auto" else settings.decimal
     note = "Numbers have a decimal comma: 1,5 is one and a half, and 1.500 is fifteen hundred."
     record.decide("decimal", mark, note if mark == "comma" else "")
     if mark == "comma":
         spelt += [_Spelt(column, table.separator) for column in undecided]
+    _fill_all(spelt, mark, settings, record)
+
+
+def _fill_all(spelt: list[_Spelt], mark: str, settings: ReadSettings, record: Record) -> None:
+    """Each column by its own decimal mark if it shows one, and otherwise by the file's."""
+    auto = settings.decimal == "auto"
     # Where commas both group thousands and mark decimals, no column can speak for another.
     commas_for_both = any(cells.comma_groups for cells in spelt) and any(cells.comma_is_decimal for cells in spelt)
     for cells in spelt:
@@ -177,9 +182,7 @@ def _decimal_mark(spelt: list[_Spelt], votes: dict[str, int], separator: str) ->
     if any(votes.values()):
         return max(votes, key=votes.__getitem__)
     doubtful = [cells for cells in spelt if cells.either.any()]
-    if not doubtful:
-        return "point"
-    if mark := doubtful[0].usual_mark(separator):
+    if mark := (doubtful[0].usual_mark(separator) if doubtful else "point"):
         return mark
     raise doubtful[0].question()
 

@@ -49,11 +49,8 @@ def _time_headings(headings: list[str], table: Table, in_data: bool) -> tuple[st
 
     months, hours = fitting(f"({MONTH_NAME})"), fitting(_HOUR_NAME)
     years = fitting(r"((?:18|19|20)\d\d)(?: \[yr\d+\])?")
-    stamps = {
-        place: heading
-        for place, heading in enumerate(headings)
-        if kind_of(heading) is Kind.TIME and table.columns[place].kind is not Kind.TIME
-    }
+    stamps = {place: text for place, text in enumerate(headings) if kind_of(text) is Kind.TIME}
+    stamps = {place: text for place, text in stamps.items() if table.columns[place].kind is not Kind.TIME}
     has_dates = any(column.kind is Kind.TIME for column in table.columns[:4])
     if len(months) == 12 and min(months) > 0 and not has_dates:
         return "month", months

@@ -72,7 +72,7 @@ def _unix_time(column: Column, low: float, high: float, named: bool) -> Stamps |
 
 
 def _day_count(column: Column, low: float, high: float, named: bool) -> Stamps | None:
-    recent_with_clock = 3e4 < low < 5e4 and not column.whole and abs(np.median(np.diff(column.known))) < 1
+    recent_with_clock = 3e4 < low < high < 5e4 and not column.whole and abs(np.median(np.diff(column.known))) < 1
     for name, (least, most, epoch) in _DAY_COUNTS.items():
         if least <= low and high < most and (named or recent_with_clock):
             seconds = (column.values - epoch) * _DAY
