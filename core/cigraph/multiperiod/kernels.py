@@ -4,12 +4,14 @@ R is (nT, nT). L covers the last k rows and columns only, and `work` is D·L, of
 Plain loops and no allocation keep the first compilation short.
 """
 
+from typing import Any
+
 from numba import njit
 
 from cigraph.numerics import Flags, Floats, Integers
 
 Cells = tuple[Integers, int, int]  # entries, and the layout's channel count and first period
-_OPTIONS = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
 
 
 @njit(**_OPTIONS)

@@ -34,7 +34,7 @@ class Layout:
 
     def sums(self, matrix: Floats) -> Floats:
         """The sum over each entry's cells: the adjoint of `matrix`."""
-        return np.bincount(self.slots.ravel(), matrix.ravel())[: len(self.entries)]
+        return np.bincount(self.slots.ravel(), matrix.ravel()).astype(float, copy=False)[: len(self.entries)]
 
     def products(self, by_channel: Floats) -> Floats:
         """For each entry, its source's number times its target's."""

@@ -62,7 +62,7 @@ class NewtonModel:
         def pinned(step: Floats) -> tuple[Floats, Floats, float]:
             step = np.where((self.values + step) * bounded < 0, -self.values, step)
             slope = pull + self._hessian_times(everywhere, step)
-            return step, slope, step @ (pull + slope) / 2
+            return step, slope, float(step @ (pull + slope)) / 2
 
         step, slope, value = pinned(start)
         to_beat = value

@@ -111,7 +111,7 @@ class Point:
 
     @property
     def precision(self) -> Floats:
-        return self._completed(np.linalg.inv(self.problem.moments.past))
+        return self._completed(np.linalg.inv(self.problem.moments.past).astype(float, copy=False))
 
     @cached_property
     def preconditioner(self) -> Floats:

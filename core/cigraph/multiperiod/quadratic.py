@@ -12,7 +12,7 @@ MOST_STEPS = 200
 
 def solve_quadratic(problem: Problem, start: Floats | None, progress: ProgressCallback) -> Solution:
     point = problem.at(problem.empty_model() if start is None else start)
-    history = []
+    history: list[tuple[float, float]] = []
     while point is not None and len(history) < MOST_STEPS:
         history.append((point.objective, point.gap))
         if point.gap <= problem.tolerance:
@@ -26,7 +26,7 @@ def _free_entries(point: Point) -> Integers:
     """The support, and the zeros that most want to leave it."""
     layout, free = point.problem.layout, point.values != 0
     violators = np.flatnonzero(~free & (point.subgradient != 0))
-    room = max(np.count_nonzero(free), 2 * len(layout.slots))
+    room = max(int(np.count_nonzero(free)), 2 * len(layout.slots))
     if len(violators) > room:
         urge = np.abs(point.subgradient) / (layout.copies * layout.products(point.deviations))
         violators = violators[np.argpartition(urge[violators], -room)[-room:]]

@@ -11,7 +11,8 @@ from cigraph.progress import Progress, ProgressCallback
 
 
 def refit_graphs(path: PenaltyPath, best: Model, progress: ProgressCallback) -> pd.DataFrame:
-    study, rows = best.study, []
+    study = best.study
+    rows: list[tuple[object, ...]] = []
     work = Work(lambda: progress(Progress("Refitting the graphs", len(rows) / len(path.fits))))
     start = study.dual(best.lag, work).origin()
     scores: dict[bytes, float] = {}

@@ -74,7 +74,8 @@ def fit_baseline(
             from scipy.interpolate import CubicSpline  # slow to import, and seldom needed
 
             trend, cyclic = (CubicSpline(times, part)(grid.positions) for part in (trend, cyclic))
-    return Baseline(*(pd.DataFrame(part, table.index, table.columns) for part in (trend, cyclic)), used=frozenset(used))
+    frame = partial(pd.DataFrame, index=table.index, columns=table.columns)
+    return Baseline(frame(trend), frame(cyclic), used=frozenset(used))
 
 
 def _groups(times: Floats, summer: Floats, cycles: dict[str, float], spacing: int, drift: bool) -> Iterator[_Group]:

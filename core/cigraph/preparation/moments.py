@@ -52,7 +52,7 @@ def expected_moments(values: Floats, draws: Floats, weights: Floats, lag: int, e
         roots = np.sqrt(weights[batch])
         windows = windows_of(values, lag, batch) * roots[:, None]
         total += windows.T @ windows
-        uncertain = np.flatnonzero(windows_of(draws[0], lag, batch).any(axis=1)) if len(draws) else []
+        uncertain = np.flatnonzero(windows_of(draws[0], lag, batch).any(axis=1)) if len(draws) else batch[:0]
         for draw in draws:
             errors = windows_of(draw, lag, batch[uncertain]) * (roots[uncertain, None] / np.sqrt(len(draws)))
             total += errors.T @ errors

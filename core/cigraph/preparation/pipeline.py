@@ -172,5 +172,5 @@ class Preparation:
             "Never recorded together, so nothing can be said about their edge: {}.",
             ["–".join(observed.columns[pair]) for pair in apart],
         )
-        if low := np.mean(weights < LOW_WEIGHT):
+        if low := float(np.mean(weights < LOW_WEIGHT)):
             notes.append(f"Gave less than half weight to spikes and stormy periods ({percent(low)} of the time).")

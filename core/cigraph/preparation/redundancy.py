@@ -69,7 +69,7 @@ def predictable_channels(table: pd.DataFrame) -> dict[str, str]:
         changes = np.diff(windows, axis=0)  # or a steep trend would make everything look predictable
         if len(changes) < 3 * changes.shape[1] or not np.ptp(changes, axis=0).all():
             break
-        correlation = np.corrcoef(changes.T)
+        correlation = np.atleast_2d(np.corrcoef(changes.T))
         left = 1 / np.linalg.inv(correlation + 1e-14 * np.eye(len(correlation))).diagonal()[-len(usable) :]
         if left.min() > _EXACT:
             break

@@ -90,4 +90,4 @@ def _is_direction(name: str, degrees: Floats) -> bool:
         return False
     jumps = np.abs(np.diff(degrees))
     wraps = np.count_nonzero(jumps > 315)
-    return bool(_DIRECTION.search(name)) or wraps > 5 + 2 * np.count_nonzero(np.abs(jumps - 225) < 22.5)
+    return bool(_DIRECTION.search(name) or wraps > 5 + 2 * np.count_nonzero(np.abs(jumps - 225) < 22.5))
