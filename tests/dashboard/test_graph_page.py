@@ -138,4 +138,4 @@ def test_the_simulated_sample_is_held_against_its_true_graph():
 def test_a_difference_too_long_for_its_cell_is_counted():
     app = open_page("graph", CHAIN.add_prefix("a very long name for "))
     cells = app.dataframe[0].value["difference"]
-    assert cells.str.len().max() < 35 and "adds 1" in list(cells)
+    assert cells.str.len().max() < 35 and "adds 1 edge" in list(cells)

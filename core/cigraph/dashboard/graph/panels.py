@@ -94,9 +94,10 @@ def _draw_ranking(selection: Selection) -> None:
 
 def _in_numbers(model: Model, best: Model) -> str:
     added, dropped = edge_changes(best.graph, model.graph)
-    parts = [f"lag {model.lag}"] * (model.lag != best.lag)
-    parts += [f"{verb} {len(pairs)}" for verb, pairs in (("adds", added), ("drops", dropped)) if pairs]
-    return "; ".join(parts)
+    counts = [f"{verb} {len(pairs)}" for verb, pairs in (("adds", added), ("drops", dropped)) if pairs]
+    if len(counts) == 1:
+        counts[0] += " edge" + "s" * (len(added + dropped) > 1)
+    return "; ".join([f"lag {model.lag}"] * (model.lag != best.lag) + counts)
 
 
 def draw_caveats(selection: Selection) -> None:
