@@ -26,7 +26,7 @@ def folder(tmp_path, monkeypatch, sample_data):
     for name in ("sample_data", "stations"):
         Path(name).mkdir()
     for sample in sample_data.glob("*.csv"):
-        lines = sample.read_text(encoding="utf-8").splitlines()[: 400 if "ecb" in sample.name else 2200]
+        lines = sample.read_text(encoding="utf-8").splitlines()[: 400 if "ecb" in sample.name else 2400]
         Path("sample_data", sample.name).write_text("\n".join(",".join(line.split(",")[:6]) for line in lines))
     frame = cigraph.read(LONDON)
     frame[["CO"]].shift(freq="1h").to_csv("co.csv")
