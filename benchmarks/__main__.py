@@ -3,7 +3,18 @@
 import sys
 from importlib import import_module
 
-NAMES = ("ranking", "networks", "peers", "multiperiod", "reading", "preparation", "evidence", "stability", "interfaces")
+NAMES = (
+    "ranking",
+    "networks",
+    "peers",
+    "multiperiod",
+    "reading",
+    "preparation",
+    "evidence",
+    "stability",
+    "interfaces",
+    "dashboard",
+)
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"No benchmark is named {', '.join(unknown)}. Choose from: {', '.join(NAMES)}.")

@@ -133,10 +133,10 @@ def test_the_largest_window_is_allowed_and_no_more():
         check_lag(prepared, 14, "bic")
 
 
-def test_a_delayed_copy_is_named():
-    frame = FRAME.assign(echo=np.roll(FRAME["B"], 2))
+def test_a_copy_delayed_further_than_the_preparation_looks_is_named():
+    frame = FRAME.assign(echo=np.roll(FRAME["B"], 10))
     with pytest.raises(DataError, match="'echo' follows exactly"):
-        cigraph.rank_graphs(frame, plain=True, keep=["echo"])
+        cigraph.rank_graphs(frame, lags=12, plain=True)
 
 
 def test_a_simulated_process_has_exactly_its_graph():

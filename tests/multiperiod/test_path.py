@@ -100,9 +100,11 @@ def test_a_past_that_nearly_determines_itself_is_solved():
 def test_smoothed_readings_are_solved():
     values = independent_series(5, 3000, 0.9)
     values[:, 1] += values[:, 0]
-    fit = fit_multiperiod(pd.DataFrame(values).rolling(60, win_type="hann").mean())
-    assert list(fit.graph.edges) == [("0", "1")]
-    assert not any("converge" in note for note in fit.notes)
+    path = penalty_path(pd.DataFrame(values).rolling(60, win_type="hann").mean())
+    # Here the best λ1 lies where a second edge enters, so the last digits decide whether it has that edge.
+    assert list(path.fits[path.best_index - 1].graph.edges) == [("0", "1")]
+    assert path.best.graph.has_edge("0", "1")
+    assert not any("converge" in note for note in path.notes)
 
 
 def test_the_chemical_plant_is_solved(reference_data):

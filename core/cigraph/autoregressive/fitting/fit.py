@@ -7,12 +7,13 @@ import numpy as np
 
 from cigraph.autoregressive.fitting.dual import Dual, DualPoint
 from cigraph.autoregressive.fitting.layout import layout_of
-from cigraph.autoregressive.fitting.newton import TIGHT, maximise
+from cigraph.autoregressive.fitting.newton import ROUGH, TIGHT, maximise
 from cigraph.autoregressive.fitting.relaxation import solve_relaxation
 from cigraph.numerics import Flags, Floats
 
 Method = Literal["newton", "relaxation", "proximal"]
 
+LARGE = 120  # n(p+1); from here, rescuing a stalled fit takes seconds
 LARGEST_RELAXATION = 48  # rows of X; beyond this scs takes many seconds a model
 RANK_TOLERANCE = 1e-7
 MOST_PROXIMAL_STEPS = 12
@@ -43,8 +44,20 @@ def complete_fit(point: DualPoint, absent: Flags, certified: bool, tolerance: fl
     return _certified(point, absent) if certified else _by_proximal_steps(point, absent, tolerance)
 
 
+def polished(fit: Fit) -> Fit:
+    """A rough fit with more digits, if there are any to win: nearly determined channels may have used them up."""
+    if fit.certified:
+        point, certified = maximise(fit.point, fit.absent, TIGHT)
+        if certified:
+            return _certified(point, fit.absent)
+    return fit
+
+
 def fit_fully(start: DualPoint, absent: Flags, ask_cvxpy: bool = True) -> Fit:
     """A fit to hand to a user: its inverse spectrum is zero on the absent pairs, to rounding."""
+    if len(start.whitener) > LARGE:
+        point, certified = maximise(start, absent, ROUGH)
+        return polished(complete_fit(point, absent, certified, ROUGH))
     point, certified = maximise(start, absent, TIGHT)
     fit = complete_fit(point, absent, certified, TIGHT)
     if fit.certified or not ask_cvxpy or len(point.whitener) > LARGEST_RELAXATION:

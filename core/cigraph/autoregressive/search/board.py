@@ -5,7 +5,7 @@ from bisect import insort
 from dataclasses import dataclass, field
 
 from cigraph.autoregressive.fitting.dual import Dual, DualPoint
-from cigraph.autoregressive.fitting.fit import Fit, complete_fit
+from cigraph.autoregressive.fitting.fit import LARGE, Fit, complete_fit
 from cigraph.autoregressive.fitting.layout import layout_of
 from cigraph.autoregressive.fitting.newton import ROUGH, maximise
 from cigraph.autoregressive.fitting.work import Work
@@ -14,7 +14,6 @@ from cigraph.numerics import Flags, Integers
 from cigraph.preparation.moments import LagMoments
 
 MARGIN = 0.01  # score points; covers what rough fits leave unsettled
-LARGEST_RESCUE = 120  # n(p+1); a larger fit that stalls takes too long to rescue
 Key = tuple[int, bytes]
 
 
@@ -82,7 +81,7 @@ class Board:
         self.bounds[lag, absent.tobytes()] = bound
         if not certified and bound > min(ceiling, self.threshold()):
             return Visit(absent, point, bound)
-        if not certified and len(point.whitener) > LARGEST_RESCUE and self.leaders:
+        if not certified and len(point.whitener) > LARGE and self.leaders:
             self.uncertified[lag, absent.tobytes()] = bound
             return Visit(absent, point, bound)
         fit = complete_fit(point, absent, certified, ROUGH)

@@ -12,7 +12,7 @@ from cigraph.numerics import Flags
 CHEAP = 1.0  # work that is never worth saving
 DOUBT = 0.2  # the quadratic model may be off by this share of an edge's price
 MOST_PAIRS_TO_RESTART = 105  # 15 channels
-MOST_WORK = 150.0
+WORK_PER_CHANNEL = 1.0  # the descents end here, wherever they are
 MOST_STALLS = 3  # after these, the better graphs at this lag are out of Newton's reach
 
 Move = tuple[float, list[int]]  # the predicted change in score, and the pairs to flip
@@ -38,13 +38,14 @@ def find_best(board: Board, hint: Flags | None = None) -> None:
 def descend(board: Board, visit: Visit) -> Visit:
     """Flip batches of pairs at one lag, while that helps and the first place is within reach."""
     stalls = 0
-    while visit.fit and board.free.any() and board.work.done < MOST_WORK and stalls < MOST_STALLS:
+    limit = WORK_PER_CHANNEL * max(board.moments.channel_count, 20)
+    while visit.fit and board.free.any() and board.work.done < limit:
         change, flips = _greedy_move(neighbourhood_of(board, visit))
         if visit.score + 3 * change > board.threshold(1):
             break
         while flips and (trial := board.visit(visit.point, visit.flipped(flips), visit.score)).score >= visit.score:
             stalls += trial.fit is None and trial.bound < visit.score
-            flips = flips[: len(flips) // 2]
+            flips = flips[: len(flips) // 2] if stalls < MOST_STALLS else []
         if not flips:
             break
         visit = trial
@@ -71,7 +72,7 @@ def explore_leaders(board: Board) -> None:
             _try_next_lags(board, leader)
         doubt = DOUBT * board.scoring.edge_prices(leader.lag, leader.absent).min()
         for change, flips in _nearby_moves(neighbourhood_of(board, leader)):
-            tired = board.work.done > (budget if len(board.leaders) == board.top else budget + 20)
+            tired = board.work.done > (budget if len(board.leaders) == board.top else budget + 10)
             if tired or leader.score + change - doubt > board.threshold():
                 break
             absent = leader.flipped(flips)

@@ -1,18 +1,18 @@
 """Which searches run, in which order, and what their outcome proves."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from cigraph.autoregressive.fitting.fit import Fit, fit_fully
+from cigraph.autoregressive.fitting.fit import LARGE, Fit, fit_fully, polished
 from cigraph.autoregressive.fitting.work import Work
 from cigraph.autoregressive.lags import USUAL_LAGS, check_lag, regular_moments, usual_lags, wider_lags
 from cigraph.autoregressive.model import Study
 from cigraph.autoregressive.ranking import Ranking
 from cigraph.autoregressive.scores import Scoring
-from cigraph.autoregressive.search.board import LARGEST_RESCUE, MARGIN, Board, Visit
+from cigraph.autoregressive.search.board import MARGIN, Board
 from cigraph.autoregressive.search.exact import prove
 from cigraph.autoregressive.search.exhaustive import search_exhaustively
 from cigraph.autoregressive.search.local import explore_leaders, find_best, restart
@@ -25,7 +25,7 @@ from cigraph.settings.ranking import RankSettings, ScoreSettings, spell_lags
 MOST_ENUMERATED = 2**19
 MOST_PAIRS_TO_PROVE = 190  # 20 channels
 FEW_PAIRS = 10  # up to here the exact search is quicker alone than after a local one
-WORK_ON_BEST, WORK_ON_LIST, WORK_ON_EXACT = 1.5, 3.0, 300.0
+WORK_ON_BEST, WORK_ON_LIST, WORK_ON_EXACT, WORK_ON_POLISH = 1.5, 3.0, 300.0, 8.0
 
 
 @dataclass(eq=False)
@@ -50,10 +50,10 @@ class Search:
             self._find_lags()
             self._search()
             self._begin("Finishing the best models")
-            return self._ranking([self._finish(leader) for leader in self.board.leaders])
+            return self._ranking(self._finished_fits())
         except Cancelled:
             if self.board.leaders:
-                return self._rough_ranking(cancelled=True)
+                return self._ranking(self._rough_fits(), cancelled=True)
             if self._so_far:
                 return replace(self._so_far, cancelled=True)
             raise
@@ -130,11 +130,17 @@ class Search:
             self.proved_below = self.board.threshold(places)
         return proved
 
-    def _finish(self, leader: Visit) -> Fit:
-        """Only the best model is worth seconds of cvxpy, and a large rescue is not worth doing twice."""
-        if leader.fit and not leader.fit.certified and len(leader.point.whitener) > LARGEST_RESCUE:
-            return leader.fit
-        return fit_fully(leader.point, leader.absent, ask_cvxpy=leader is self.board.leaders[0])
+    def _finished_fits(self) -> Iterator[Fit]:
+        """Only the best model is worth seconds of cvxpy, and a large fit is only polished while that is quick."""
+        limit = self.board.work.done + WORK_ON_POLISH
+        for place, fit in enumerate(self._rough_fits()):
+            if len(fit.point.whitener) <= LARGE:
+                yield fit_fully(fit.point, fit.absent, ask_cvxpy=place == 0)
+            else:
+                yield polished(fit) if self.board.work.done < limit else fit
+
+    def _rough_fits(self) -> list[Fit]:
+        return [leader.fit for leader in self.board.leaders if leader.fit]
 
     def _begin(self, stage: str, fraction: Callable[[], float | None] = lambda: None) -> None:
         self._stage, self._fraction = stage, fraction
@@ -142,13 +148,10 @@ class Search:
 
     def _report(self) -> None:
         if self.board.leaders:
-            self._so_far = self._rough_ranking()
+            self._so_far = self._ranking(self._rough_fits())
         self.progress(Progress(self._stage, self._fraction(), self._so_far))
 
-    def _rough_ranking(self, cancelled: bool = False) -> Ranking:
-        return self._ranking([leader.fit for leader in self.board.leaders if leader.fit], cancelled)
-
-    def _ranking(self, fits: list[Fit], cancelled: bool = False) -> Ranking:
+    def _ranking(self, fits: Iterable[Fit], cancelled: bool = False) -> Ranking:
         board, study = self.board, self.study
         models = sorted(map(study.model, fits), key=lambda model: model.score)
         certified = {(model.lag, model.absent_flags.tobytes()) for model in models if model.certified}
