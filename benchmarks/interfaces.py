@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from playwright.sync_api import sync_playwright
 
 import cigraph
@@ -18,7 +19,7 @@ from benchmarks.measure import Table
 from tests.browser.driver import go_to, serving, settle, upload
 
 SIZES = {"small": (1000, 5), "large": (87_600, 7)}
-SETTLING = 0.4  # what `settle` waits to be sure that a page is still
+RETURN_SIZES = {"small": (500, 8), "large": (25_600, 28)}
 
 # The function, the command, the page, and the button on it.
 FEATURES: dict[str, tuple[Callable[..., Any], str, str, str | None]] = {
@@ -37,24 +38,30 @@ def tables() -> Iterator[Table]:
     if not (chromium := shutil.which("chromium")):
         raise FileNotFoundError("Chromium is needed on PATH")
     with tempfile.TemporaryDirectory() as folder:
-        columns: dict[str, list[float]] = {}
         for size, (rows, channels) in SIZES.items():
-            path = _messy_file(Path(folder) / f"{size}.csv", rows, channels)
-            columns[f"Python, {size}"] = [_clock(partial(_in_python, call, path)) for call, *_ in FEATURES.values()]
-            columns[f"CLI, {size}"] = [_clock(partial(_in_cli, name, path)) for _, name, *_ in FEATURES.values()]
-            columns[f"Dashboard, {size}"] = _in_browser(chromium, path)
-        yield Table(
-            "Seconds for each feature", ("Feature", *columns), list(zip(FEATURES, *columns.values(), strict=True))
-        )
+            series = _messy_file(Path(folder) / f"{size}.csv", rows, channels)
+            returns = _returns_file(Path(folder) / f"{size}_returns.csv", *RETURN_SIZES[size])
+            paths = {name: returns if name == "Portfolio" else series for name in FEATURES}
+            python = [_clock(partial(_in_python, FEATURES[name][0], path)) for name, path in paths.items()]
+            cli = [_clock(partial(_in_cli, FEATURES[name][1], path)) for name, path in paths.items()]
+            table = list(zip(FEATURES, python, cli, _in_browser(chromium, series, returns), strict=True))
+            yield Table(f"Seconds on a {size} input", ("Feature", "Python", "CLI", "Dashboard"), table)
     yield Table("Start-up", ("Command", "Seconds"), [("`cigraph --help`", _clock(partial(_in_cli, "--help")))])
 
 
 def _messy_file(path: Path, rows: int, channels: int) -> Path:
-    """Small enough to pass for returns, with a daily cycle and 2% missing."""
+    """With a daily cycle and 2% missing."""
     random = np.random.default_rng(rows)
     frame = cigraph.simulate(channels=channels, rows=rows, seed=rows)[0]
     frame += np.sin(2 * np.pi * (np.arange(rows)[:, None] / 24 + random.random(channels)))
-    (frame / 100).mask(random.random(frame.shape) < 0.02).to_csv(path, float_format="%.5f")
+    frame.mask(random.random(frame.shape) < 0.02).to_csv(path, float_format="%.3f")
+    return path
+
+
+def _returns_file(path: Path, rows: int, assets: int) -> Path:
+    random = np.random.default_rng(rows)
+    values = random.standard_t(5, (rows, 3)) @ random.random((3, assets)) + random.standard_t(5, (rows, assets))
+    pd.DataFrame(values / 200, pd.bdate_range("1926", periods=rows)).add_prefix("a").to_csv(path, float_format="%.5f")
     return path
 
 
@@ -72,8 +79,11 @@ def _in_cli(*words: str | Path) -> None:
     subprocess.run([sys.executable, "-m", "cigraph", *words], check=True, capture_output=True)
 
 
-def _in_browser(chromium: str, path: Path) -> list[float]:
-    """The first wait starts at the upload. The others start at a click, and reuse the ranking."""
+def _in_browser(chromium: str, path: Path, returns: Path) -> list[float]:
+    """The first wait starts at the upload. The others start at a click, and reuse the ranking.
+
+    Each includes the 0.4 s that it takes to be sure that a page is still.
+    """
     with sync_playwright() as playwright, serving(path.parent) as server:
         tab = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1366, "height": 768})
         tab.set_default_timeout(600_000)
@@ -91,4 +101,11 @@ def _in_browser(chromium: str, path: Path) -> list[float]:
             else:
                 go_to(tab, page)
 
-        return [_clock(partial(show, page, button)) - SETTLING for *_, page, button in FEATURES.values()]
+        *of_series, portfolio = (partial(show, page, button) for *_, page, button in FEATURES.values())
+        seconds = list(map(_clock, of_series))
+        go_to(tab, "Data")
+        tab.get_by_test_id("stFileChipDeleteBtn").locator("button").click()
+        upload(settle(tab), returns.read_bytes(), returns.name)
+        tab.get_by_text(returns.stem[:5]).first.wait_for()
+        settle(tab)
+        return [*seconds, _clock(portfolio)]
