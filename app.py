@@ -10,20 +10,24 @@ STYLE = """<style>
 .stMainBlockContainer {padding: 4rem 2rem 3rem}
 .stMainBlockContainer h2 {padding-top: 0}
 [data-testid=stSidebarHeader] {margin: 0}
+:has(> .st-key-preload), .st-key-preload {display: none}
 /* A table's own download would hand a spreadsheet a name such as =1+1 as a formula. Our exports keep it text. */
 button[aria-label="Download as CSV"] {display: none}
 </style>"""
 
 
 def main() -> None:
+    st.set_page_config(layout="wide")
+    st.html(STYLE)
+    with st.container(key="preload"):
+        if "source" not in st.session_state:  # the browser loads plotly while the first graph is worked out
+            st.plotly_chart({"data": [{"type": "scatter"}]})
     # Imported here, so that the server starts without waiting for the numerical libraries.
     from cigraph.dashboard.sidebar import ICON, draw_sidebar
 
-    st.set_page_config(layout="wide", page_icon=ICON)
-    st.html(STYLE)
     # No icons: the browser would fetch a page's icon from another host, to show it on its tab.
     page = st.navigation([st.Page(PAGES / f"{name}.py", title=name.title()) for name in NAMES], position="top")
-    st.set_page_config(page_title=f"{page.title} · cigraph")
+    st.set_page_config(page_title=f"{page.title} · cigraph", page_icon=ICON)
     with st.sidebar:
         draw_sidebar(page.title)
     page.run()
