@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.measure import Table
 from cigraph.autoregressive.simulation import random_process
-from tests.browser.driver import figure, serving, settle, upload
+from tests.browser.driver import figure, go_to, pick, serving, settle, upload
 
 UPLOADS = 100
 
@@ -28,6 +28,7 @@ def tables() -> Iterator[Table]:
             tab.goto(server.url)
             figure(tab, "graph")
             yield _waits(tab, time.perf_counter() - launched)
+            yield _sliders(tab)
             yield _memory(tab, psutil.Process(server.pid))
 
 
@@ -42,6 +43,27 @@ def _waits(tab: Any, first_graph: float) -> Table:
     return Table(
         "Waiting for the dashboard, on the London sample", ["Step", "Seconds, by the clock"], [rows[0], *rows[4:]]
     )
+
+
+def _sliders(tab: Any) -> Table:
+    rows = []
+    pick(tab, "sample", "Euro exchange rates")
+    for page, slider, chart in (("Penalty", "lambda1", "links"), ("Classroom", "chain_coupling", "chain_spectra")):
+        go_to(settle(tab), page)
+        waits = []
+        for _ in range(4):
+            settle(tab)
+            figure(tab, chart).evaluate("chart => { window.shown = JSON.stringify(chart.data) }")
+            start = time.perf_counter()
+            tab.locator(f"[class*=st-key-{slider}]").get_by_role("slider").press("ArrowLeft")
+            changed = (
+                "key => { const c = document.querySelector(key); return c?.data && JSON.stringify(c.data) != shown }"
+            )
+            tab.wait_for_function(changed, arg=f".st-key-{chart} .js-plotly-plot", polling=50)
+            waits.append(time.perf_counter() - start)
+        rows.append((page, sum(waits) / len(waits), max(waits)))
+    pick(go_to(tab, "Graph"), "sample", "London air quality")
+    return Table("From a slider's move to the new figure", ["Page", "Mean of four, s", "Slowest, s"], rows)
 
 
 def _memory(tab: Any, server: psutil.Process) -> Table:

@@ -126,6 +126,13 @@ def test_limits_are_refused_with_a_way_out(shape, options, words):
         cigraph.rank_graphs(noise(*shape), plain=True, **options)
 
 
+def test_too_many_channels_are_refused_before_the_preparation():
+    stages = []
+    with pytest.raises(DataError, match="not 151"):
+        cigraph.rank_graphs(noise(5000, 151), progress=stages.append)
+    assert not stages
+
+
 def test_the_largest_window_is_allowed_and_no_more():
     prepared = cigraph.prepare(noise(1600, 100), plain=True)
     check_lag(prepared, 13, "bic")

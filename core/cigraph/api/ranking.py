@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cigraph.api.preparation import Series, prepare
 from cigraph.autoregressive.fitting.fit import fit_fully
 from cigraph.autoregressive.fitting.work import Work
-from cigraph.autoregressive.lags import check_lag
+from cigraph.autoregressive.lags import check_channel_count, check_lag
 from cigraph.autoregressive.model import Model, Pair
 from cigraph.autoregressive.ranking import Ranking
 from cigraph.autoregressive.search.strategy import Search, study_of
@@ -40,6 +41,7 @@ def rank_graphs(
     """
     options = {"lags": lags, "top": top, "criterion": criterion, "search": search, "force": force, "forbid": forbid}
     settings = RankSettings.from_options(options | {"adjust": adjust})
+    _refuse_wide_table(series, preparation)
     prepared = prepare_for(settings, series, progress, preparation)
     forced, forbidden = (_flags(prepared, pairs, settings) for pairs in (settings.force, settings.forbid))
     if (forced & forbidden).any():
@@ -63,6 +65,7 @@ def fit_graph(
     It is scored on all windows of its own lag. A ranking uses those of its largest lag, so the scores differ a little.
     """
     settings = FitSettings.from_options({"lag": lag, "absent": absent, "criterion": criterion, "adjust": adjust})
+    _refuse_wide_table(series, preparation)
     prepared = prepare_for(settings, series, progress, preparation)
     flags = _flags(prepared, settings.absent, settings)
     check_lag(prepared, settings.lag, settings.criterion)
@@ -87,6 +90,14 @@ def prepare_for(
             "A graph needs at least two channels besides those adjusted for. Adjust for fewer, or add some."
         )
     return prepared
+
+
+def _refuse_wide_table(series: Series, options: dict[str, Any]) -> None:
+    """Before the preparation, which would spend many seconds on it."""
+    if chosen := PreparationSettings.from_options(options).channels:
+        check_channel_count(len(chosen))
+    elif isinstance(series, pd.DataFrame | np.ndarray) and series.ndim == 2:
+        check_channel_count(pd.DataFrame(series[:1]).select_dtypes("number").shape[1])
 
 
 def _flags(prepared: Prepared, pairs: Iterable[Pair], settings: ScoreSettings) -> Flags:

@@ -16,11 +16,15 @@ FEWEST_WINDOWS = 20
 PENALISED = "use the penalised estimator (the Penalty page, cigraph multiperiod, or fit_multiperiod)"
 
 
+def check_channel_count(n: int) -> None:
+    if n > MOST_CHANNELS:
+        raise DataError(f"Graphs are ranked for up to {MOST_CHANNELS} channels, not {n}. Choose fewer, or {PENALISED}.")
+
+
 def check_lag(prepared: Prepared, lag: int, criterion: Criterion) -> None:
     """Refuse a lag that the series or the limits do not allow."""
     n = len(prepared.channels)
-    if n > MOST_CHANNELS:
-        raise DataError(f"Graphs are ranked for up to {MOST_CHANNELS} channels, not {n}. Choose fewer, or {PENALISED}.")
+    check_channel_count(n)
     if n * (lag + 1) > LARGEST_WINDOW:
         raise DataError(
             f"With {n} channels the largest lag is {LARGEST_WINDOW // n - 1}, not {lag}. Choose a lower lag."

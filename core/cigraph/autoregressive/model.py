@@ -173,9 +173,9 @@ class Model:
         spectra = self.spectra(frequencies)
         return spectra.frame(spectra.partial_coherence)
 
-    def dual_point(self) -> DualPoint:
+    def dual_point(self, work: Work | None = None) -> DualPoint:
         """Where the solver ended: the start for fitting a similar graph."""
-        dual = self.study.dual(self.lag)
+        dual = self.study.dual(self.lag, work)
         return dual.at(self.multipliers) or dual.origin()
 
     def to_dict(self) -> dict[str, Any]:

@@ -31,8 +31,7 @@ def score_changes(model: "Model", complete: DualPoint, work: Work) -> tuple[Floa
     study, absent, lag = model.study, model.absent_flags, model.lag
     free, prices = study.shown & ~study.never_together, study.scoring.edge_prices(lag, absent)
     board = Board(study.moments, study.scoring, (lag,), ~free & absent, free, len(free), work)
-    dual = study.dual(lag, work)
-    visit = Visit(absent, dual.at(model.multipliers) or dual.origin(), model.score, model.score)
+    visit = Visit(absent, model.dual_point(work), model.score, model.score)
     changes = study.scoring.windows * removal_costs(complete, np.arange(len(free))) - prices
     changes[absent] *= -1
     # A neighbourhood holds only so many pairs, and the many absent ones would crowd out the edges.

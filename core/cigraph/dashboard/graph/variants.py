@@ -15,7 +15,8 @@ from cigraph.figures.graph import edge_changes
 from cigraph.preparation.prepared import Prepared
 from cigraph.settings.preparation import PreparationSettings
 
-PAPER, LOGS = VARIANTS = ("Paper's procedure", "Log scale")
+PAPER = "Paper's procedure"
+VARIANTS = (PAPER, "Log scale")
 _SLOTS = ("preparation/variant", "ranking/variant")
 
 
