@@ -51,7 +51,7 @@ def _sliders(tab: Any) -> Table:
     for page, slider, chart in (("Penalty", "lambda1", "links"), ("Classroom", "chain_coupling", "chain_spectra")):
         go_to(settle(tab), page)
         waits = []
-        for _ in range(4):
+        for _ in range(3):
             settle(tab)
             figure(tab, chart).evaluate("chart => { window.shown = JSON.stringify(chart.data) }")
             start = time.perf_counter()
@@ -63,7 +63,7 @@ def _sliders(tab: Any) -> Table:
             waits.append(time.perf_counter() - start)
         rows.append((page, sum(waits) / len(waits), max(waits)))
     pick(go_to(tab, "Graph"), "sample", "London air quality")
-    return Table("From a slider's move to the new figure", ["Page", "Mean of four, s", "Slowest, s"], rows)
+    return Table("From a slider's move to the new figure", ["Page", "Mean of three, s", "Slowest, s"], rows)
 
 
 def _memory(tab: Any, server: psutil.Process) -> Table:

@@ -73,6 +73,26 @@ def test_cancelling_keeps_the_best_so_far():
     assert ranking.cancelled and not ranking.proved and ranking.best.edges
 
 
+def test_the_best_so_far_does_not_fall_back_when_the_lags_widen(monkeypatch):
+    monkeypatch.setattr("cigraph.autoregressive.fitting.work.TICK", 0.001)
+    reports = []
+    cigraph.rank_graphs(random_process(3, lag=11, edges=2).sample(8000).to_numpy(), progress=reports.append)
+    lags = [report.best.best.lag for report in reports if report.stage == "Searching lags 1-16"]
+    assert min(lags) >= 8
+
+
+def test_edges_that_the_user_imposed_are_not_passed_off_as_findings():
+    assert "scores better without 3 of them" in cigraph.fit_graph(FRAME, 2).evidence.summary
+    assert "obey the forced" in cigraph.rank_graphs(FRAME, force=[("A", "D")]).status
+
+
+def test_numpy_values_and_numbers_serve_as_options_and_names():
+    ranking = cigraph.rank_graphs(FRAME.to_numpy(), lags=np.array(2), top=np.int64(2), plain=np.True_)
+    assert ranking.lags == (2,) and "0 and 1 have" in ranking.best.evidence.sentence(0, 1)
+    with pytest.raises(DataError, match="cycles per step"):
+        ranking.best.coherence("daily")
+
+
 def test_cancelling_before_any_model_raises():
     def cancel(progress):
         raise Cancelled

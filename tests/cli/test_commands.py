@@ -1,5 +1,6 @@
 import os
 import signal
+import socket
 import subprocess
 import sys
 import zipfile
@@ -89,7 +90,20 @@ def test_an_output_never_replaces_an_input(saved):
     path = saved()
     outcome = run("rank", path, "--report", path)
     assert outcome.status == 2 and path.read_text() == FRAME.to_csv()
+    assert run("rank", path, "--report", path.parent / "out", "--export", path.parent / "out").status == 2
     assert run("rank", path, "--export", path.parent / "missing" / "out.zip").status == 2
+
+
+def test_a_narrow_encoding_gives_no_traceback(saved):
+    command = [sys.executable, "-m", "cigraph", "inspect", saved(FRAME.rename(columns={"x1": "NO₂"}))]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
+    assert rb"NO\u2082" in done.stdout
+
+
+def test_a_taken_port_is_refused():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        outcome = run("dashboard", "--no-browser", "--port", taken.getsockname()[1])
+    assert outcome.status == 2 and "Choose another" in outcome.err
 
 
 def test_report_and_export_are_written(saved, tmp_path):

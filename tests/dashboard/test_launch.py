@@ -11,7 +11,7 @@ from tests.dashboard.driver import open_page, result_of
 
 @pytest.fixture
 def launched(monkeypatch):
-    """The arguments that Streamlit would be started with. No server starts, and no socket opens."""
+    """The arguments that Streamlit would be started with. No server starts."""
     arguments = []
     monkeypatch.setenv(FILES_VARIABLE, "[]")
     monkeypatch.setattr("streamlit.web.cli.main", lambda given, **_: arguments.extend(given))

@@ -12,7 +12,7 @@ from hypothesis import given, strategies as st
 
 import cigraph
 from cigraph.reporting.exports import exports_of, to_csv, to_graphml
-from cigraph.reporting.recipe import InputFile, Recipe
+from cigraph.reporting.recipe import Recipe, input_files
 from cigraph.reporting.report import html_report
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.ranking import RankSettings
@@ -29,7 +29,7 @@ def shared(tmp_path_factory):
     frame = cigraph.simulate(channels=len(NAMES), rows=2500, lag=1)[0].set_axis(NAMES, axis="columns") + 20
     frame.to_csv(path, sep=";", decimal=",", date_format="%d/%m/%Y %H:%M")
     recipe = Recipe(
-        (InputFile.at(path),),
+        input_files([path]),
         ReadSettings(separator=";", date_order="dmy", missing_codes=["-1"], file_shifts={path.name: "-1h"}),
         PreparationSettings(channels=NAMES, transforms={"$(ls)": "log"}, remove_trend=False, start="2024-01-03 12:00"),
         RankSettings(lags=[1, 3], top=3, criterion="aic", force=[("--top", 'a"b')], forbid=[("=1+1", "温度")]),
@@ -58,6 +58,14 @@ def test_the_copied_python_reproduces_the_ranking(shared, monkeypatch):
     scope = {}
     exec(recipe.python(), scope)
     pd.testing.assert_frame_equal(scope["ranking"].table, ranking.table)
+
+
+def test_files_of_one_name_keep_their_folders(tmp_path):
+    paths = [tmp_path / month / "data.csv" for month in ("may", "june")]
+    for path in paths:
+        path.parent.mkdir()
+        path.touch()
+    assert Recipe(input_files(paths)).command() == "cigraph rank may/data.csv june/data.csv"
 
 
 def test_graphml_loads_in_networkx(shared):

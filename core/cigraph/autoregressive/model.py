@@ -13,6 +13,7 @@ from cigraph.autoregressive.fitting.layout import layout_of
 from cigraph.autoregressive.fitting.work import Work
 from cigraph.autoregressive.scores import Scoring
 from cigraph.autoregressive.spectra import Spectra, edge_strengths, midpoint_frequencies, model_spectrum, spectra_of
+from cigraph.errors import DataError
 from cigraph.numerics import Flags, Floats
 from cigraph.preparation.moments import LagMoments
 from cigraph.preparation.prepared import Prepared
@@ -159,7 +160,9 @@ class Model:
 
     def spectra(self, frequencies: Floats | None = None) -> Spectra:
         """Power, coherence and partial coherence of all modelled channels, at frequencies in cycles per step."""
-        frequencies = midpoint_frequencies(128) if frequencies is None else np.atleast_1d(frequencies)
+        frequencies = midpoint_frequencies(128) if frequencies is None else np.ravel(frequencies)
+        if not len(frequencies) or frequencies.dtype.kind not in "fiu" or not np.isfinite(frequencies).all():
+            raise DataError("Frequencies must be numbers in cycles per step, from 0 to 0.5, such as [1 / 24].")
         spectrum = model_spectrum(self.whitening, frequencies)
         return spectra_of(spectrum, frequencies, self.study.prepared.channels, self.study.prepared.scales)
 

@@ -57,6 +57,7 @@ class Ranking:
         digits = len(str(self.candidates)) if self.candidates < 10**100 else int(self.candidates.bit_length() * 0.30103)
         count = f"{self.candidates:,}" if digits <= 12 else f"about 10^{digits - 1}"
         scope = f"{count} model{'s' * (self.candidates > 1)} (lag{'s' * (len(self.lags) > 1)} {spell_lags(self.lags)})"
+        scope += " that obey the forced and forbidden edges" * bool(self.settings.force or self.settings.forbid)
         if self.proved:
             return f"Proved best of {scope}."
         if self.proved_places:

@@ -1,5 +1,6 @@
 """The command line. Commands only pass options on and print results; each imports the library when it runs."""
 
+import io
 import os
 import sys
 
@@ -37,6 +38,8 @@ def cigraph(context: click.Context) -> None:
 def main(arguments: list[str] | None = None) -> None:
     # Arrow's own allocator reserves gigabytes of address space, which fails under a memory cap.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow encoding may lack λ, or a channel's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cigraph.main(arguments, prog_name="cigraph")
     except DataError as error:

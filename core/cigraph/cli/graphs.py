@@ -8,6 +8,7 @@ import click
 
 from cigraph.cli.options import Command, output_path, read_files, series_options, with_settings
 from cigraph.cli.output import print_json, print_notes, print_table, progress_display, say, write_file
+from cigraph.errors import DataError
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.ranking import CRITERIA, FitSettings, RankSettings
 from cigraph.settings.reading import ReadSettings
@@ -39,25 +40,28 @@ def rank(
     """Rank the graphs and lags that fit a series best."""
     from cigraph.api.ranking import rank_graphs
 
+    if report and export and report.resolve() == export.resolve():
+        raise DataError("The report and the export cannot be the same file. Give them different names.")
     with progress_display() as progress:
         frame = read_files(files, reading)
         ranking = rank_graphs(frame, progress=progress, **settings.changed(), **preparation.changed())
+    # Files first: printing ends the command if its reader, such as head, has had enough.
+    if report:
+        from cigraph.reporting.recipe import Recipe, input_files
+        from cigraph.reporting.report import html_report
+
+        recipe = Recipe(input_files(files), reading, preparation, settings)
+        write_file(report, html_report(ranking, recipe), inputs=files)
+    if export:
+        from cigraph.reporting.exports import export_archive
+
+        write_file(export, export_archive(ranking, ranking.best), inputs=files)
     print_notes(ranking.notes)
     if as_json:
         print_json(ranking.to_dict())
     else:
         _print_ranking(ranking)
         _print_model(ranking.best, pairs)
-    if report:
-        from cigraph.reporting.recipe import InputFile, Recipe
-        from cigraph.reporting.report import html_report
-
-        recipe = Recipe(tuple(map(InputFile.at, files)), reading, preparation, settings)
-        write_file(report, html_report(ranking, recipe), inputs=files)
-    if export:
-        from cigraph.reporting.exports import export_archive
-
-        write_file(export, export_archive(ranking, ranking.best), inputs=files)
 
 
 @click.command(cls=Command)

@@ -30,6 +30,8 @@ def launch(
     for path in paths:
         if not path.is_file():
             raise DataError(f"There is no file {path}. Check its name, or start without it and upload it.")
+    if port is not None:
+        _check_free(port)
     os.environ[FILES_VARIABLE] = json.dumps(list(map(str, paths)))
 
     from streamlit import net_util
@@ -45,3 +47,10 @@ def launch(
     flags += [f"--server.port={port}"] * (port is not None) + [f"--server.headless={not open_browser}"]
     # The rest of the private settings come from the config.toml beside app.py, whatever the working directory.
     cli.main(["run", str(app_folder() / "app.py"), *flags], standalone_mode=False)
+
+
+def _check_free(port: int) -> None:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        raise DataError(f"Port {port} is taken or not allowed. Choose another, or leave the port out.") from None

@@ -1,7 +1,9 @@
 """Everything that a ranking was made from, and the command and the Python lines that make it again."""
 
 import hashlib
+import os
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import NamedTuple
@@ -16,11 +18,21 @@ class InputFile(NamedTuple):
     name: str
     sha256: str
 
-    @classmethod
-    def at(cls, path: str | Path) -> "InputFile":
-        """Only the name is kept: a report that is handed on should not tell where its author keeps files."""
-        with Path(path).open("rb") as file:
-            return cls(Path(path).name, hashlib.file_digest(file, "sha256").hexdigest())
+
+def input_files(paths: Iterable[str | Path]) -> tuple[InputFile, ...]:
+    """Named from their common folder: a report that is handed on should not tell where its author keeps files."""
+    files = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100, since resolve() would follow links
+    same_drive = len({file.anchor for file in files}) == 1
+    common = os.path.commonpath([file.parent for file in files]) if same_drive else None
+    names = [file.relative_to(common or file.parent).as_posix() for file in files]
+    return tuple(InputFile(name, _checksum(file)) for name, file in zip(names, files, strict=True))
+
+
+def _checksum(path: Path) -> str:
+    if not path.is_file():
+        return "unknown: a pipe cannot be read twice"
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,8 @@ class Settings:
 
 def _checked(setting: Field[Any], value: Any) -> Any:
     least, most = setting.metadata["least"], setting.metadata["most"]
+    if type(value).__module__ == "numpy":
+        value = value.tolist()
     for kind in alternatives(setting.type):
         try:
             converted = _convert(kind, value)

@@ -40,7 +40,7 @@ class RankSettings(ScoreSettings):
     forbid: Pairs = option((), "Allow no edge between these channels (repeatable).", metavar="A B")
 
     def __post_init__(self) -> None:
-        spelled = self.lags
+        spelled = self.lags.tolist() if hasattr(self.lags, "tolist") else self.lags
         if isinstance(spelled, Iterable) and not isinstance(spelled, str):
             spelled = ",".join(str(lag) for lag, _ in zip(spelled, range(LARGEST_LAG + 2), strict=False))
         spelled = str(spelled).strip().lower()

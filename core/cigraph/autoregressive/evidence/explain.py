@@ -44,9 +44,10 @@ class Evidence:
 
     def sentence(self, a: str, b: str) -> str:
         """What a report can say about these two channels."""
+        a, b = str(a), str(b)
         for name in (a, b):
             if name not in self.wording.channels:
-                raise unknown_name("channel", str(name), self.wording.channels)
+                raise unknown_name("channel", name, self.wording.channels)
         if a == b:
             raise DataError(f"A pair is two different channels, but '{a}' is given twice. Name another channel.")
         return self.wording.sentence(self._rows[frozenset((a, b))])

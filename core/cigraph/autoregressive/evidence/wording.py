@@ -43,6 +43,10 @@ class Wording:
         if len(table) == 1:
             found = f"The two channels are{' not' * linked.empty}"
         sentences = [f"{found} directly linked{held}."]
+        if unearned := int(((linked["score_change"] < -0.01) & ~linked["approximate"]).sum()):
+            sentences = [f"{found} linked in this model{held}, but it scores better without {unearned} of them."]
+        if unearned and len(table) == 1:
+            sentences = [f"This model links the two channels{held}, but it scores better without the link."]
         if len(linked):
             strongest = [f"{row.channel_a}–{row.channel_b} ({row.strength:.2g})" for row in linked[:3].itertuples()]
             subject = "link is" if len(linked) == 1 else "strongest links are"

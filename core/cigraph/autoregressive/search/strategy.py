@@ -12,7 +12,7 @@ from cigraph.autoregressive.lags import USUAL_LAGS, check_lag, regular_moments, 
 from cigraph.autoregressive.model import Study
 from cigraph.autoregressive.ranking import Ranking
 from cigraph.autoregressive.scores import Scoring
-from cigraph.autoregressive.search.board import MARGIN, Board
+from cigraph.autoregressive.search.board import MARGIN, Board, Visit
 from cigraph.autoregressive.search.exact import prove
 from cigraph.autoregressive.search.exhaustive import search_exhaustively
 from cigraph.autoregressive.search.local import explore_leaders, find_best, restart
@@ -69,16 +69,18 @@ class Search:
         if may_widen and (longer := self._past_one_cycle(lags)):
             self.notes.append(f"Values one cycle back still help to predict, so lags {spell_lags(longer)} were tried.")
             lags = longer
-        hint = None
+        best: Visit | None = None
         while True:
             self._open_board(lags)
+            if best:  # first, so that the best so far never gets worse
+                self.board.visit(self.board.origin(best.lag), best.absent)
             self._begin(f"Searching lags {spell_lags(lags)}")
-            find_best(self.board, hint)
+            find_best(self.board, best.absent if best else None)
             best = self.board.leaders[0]
             wider = wider_lags(prepared, criterion, lags, 2 * lags[-1]) if may_widen and best.lag == lags[-1] else lags
             if wider == lags:
                 return
-            lags, hint = wider, best.absent
+            lags = wider
 
     def _past_one_cycle(self, lags: tuple[int, ...]) -> tuple[int, ...] | None:
         """The lags up to just past one cycle, if the complete graph scores best out there."""
