@@ -1,4 +1,4 @@
-"""Edge errors and time beside other tools, on the same simulated series. This takes about a quarter of an hour.
+"""Edge errors and time beside other tools, on the same simulated series. This takes about ten minutes.
 
 Each cell has two series of lag 2: one drawn with a sparse inverse spectrum, which suits us, and one with sparse
 coefficients, which suits PCMCI+. On messy series the peers get the usual cleaning by hand, outside their clock.
