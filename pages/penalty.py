@@ -13,6 +13,7 @@ from cigraph.figures.multiperiod import MOST_LABELS, MOST_LINKS, blocks_figure, 
 from cigraph.figures.placement import ring_layout
 from cigraph.multiperiod.path import IDLE_LAMBDA2
 from cigraph.settings.multiperiod import MultiperiodSettings
+from cigraph.settings.ranking import CRITERIA
 
 
 def look(name: str) -> dict[str, Any]:
@@ -99,7 +100,7 @@ if st.toggle(
         refit_key = key, rank_settings(prepared), ranking.best.score
         refits = run_job("refit", refit_key, lambda progress: refit_path(path, ranking, progress=progress)).value
         if refits is not None:
-            row, name = refits.iloc[shown], ranking.settings.criterion.upper()
+            row, name = refits.iloc[shown], CRITERIA[ranking.settings.criterion]
             comparison = (
                 f"scores **{abs(row.delta):,.1f} {'better' if row.delta < 0 else 'worse'}** than the best ranked "
                 f"graph, by {name} at lag {ranking.best.lag}. To that graph's {len(ranking.best.edges)} edges it adds "

@@ -26,6 +26,11 @@ def log_det(factor: Floats) -> float:
     return 2 * float(np.log(factor.diagonal()).sum())
 
 
+def upper(matrices: np.ndarray) -> np.ndarray:
+    """The entry of each pair, from (…, n, n) to (…, pairs)."""
+    return matrices[(..., *np.triu_indices(matrices.shape[-1], 1))]
+
+
 @cache
 def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()

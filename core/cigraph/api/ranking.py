@@ -14,7 +14,7 @@ from cigraph.autoregressive.model import Model, Pair
 from cigraph.autoregressive.ranking import Ranking
 from cigraph.autoregressive.search.strategy import Search, study_of
 from cigraph.errors import DataError, unknown_name
-from cigraph.numerics import Flags, one_blas_thread
+from cigraph.numerics import Flags, one_blas_thread, upper
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import Progress, ProgressCallback, silent
 from cigraph.settings.preparation import PreparationSettings
@@ -109,7 +109,7 @@ def _flags(prepared: Prepared, pairs: Iterable[Pair], settings: ScoreSettings) -
         if a in settings.adjust or b in settings.adjust:
             raise DataError(f"The pair {a}–{b} holds a channel that is adjusted for. Drop the pair, or the adjustment.")
         matrix[_place(prepared, a), _place(prepared, b)] = True
-    return (matrix | matrix.T)[np.triu_indices(n, 1)]
+    return upper(matrix | matrix.T)
 
 
 def _place(prepared: Prepared, name: str) -> int:

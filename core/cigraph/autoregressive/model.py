@@ -7,14 +7,13 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.autoregressive.fitting.dual import Dual, DualPoint
+from cigraph.autoregressive.fitting.dual import Dual, DualPoint, dual_of, transition_of
 from cigraph.autoregressive.fitting.fit import Fit, Method
-from cigraph.autoregressive.fitting.layout import layout_of
 from cigraph.autoregressive.fitting.work import Work
 from cigraph.autoregressive.scores import Scoring
 from cigraph.autoregressive.spectra import Spectra, edge_strengths, midpoint_frequencies, model_spectrum, spectra_of
 from cigraph.errors import DataError
-from cigraph.numerics import Flags, Floats
+from cigraph.numerics import Flags, Floats, upper
 from cigraph.preparation.moments import LagMoments
 from cigraph.preparation.prepared import Prepared
 
@@ -53,22 +52,18 @@ class Study:
     @property
     def shown(self) -> Flags:
         """The pairs without an adjusted channel."""
-        return self.pairs_of(~np.isin(self.prepared.channels, self.adjusted))
+        drawn = ~np.isin(self.prepared.channels, self.adjusted)
+        return upper(np.outer(drawn, drawn))
 
     @property
     def never_together(self) -> Flags:
-        return self.moments.pair_share[np.triu_indices(self.moments.channel_count, 1)] == 0
-
-    @staticmethod
-    def pairs_of(channels: Flags) -> Flags:
-        first, second = np.triu_indices(len(channels), 1)
-        return channels[first] & channels[second]
+        return upper(self.moments.pair_share) == 0
 
     def named(self, flags: Flags) -> list[Pair]:
         return [pair for pair, flag in zip(self.pairs, flags & self.shown, strict=True) if flag]
 
     def dual(self, lag: int, work: Work | None = None) -> Dual:
-        return Dual(self.moments.shortened(lag).matrix, layout_of(self.moments.channel_count, lag), work or Work())
+        return dual_of(self.moments.shortened(lag), work)
 
     def model(self, fit: Fit) -> "Model":
         return Model(
@@ -153,8 +148,9 @@ class Model:
     def coefficients(self) -> pd.DataFrame:
         """A_k of x(t) = Σ A_k x(t−k) + noise, in the user's units: a row for each lag and channel x(t)."""
         names, scales, n = self.study.prepared.channels, self.study.prepared.scales, len(self.whitening)
-        transition = -np.linalg.solve(self.whitening[:, -n:], self.whitening[:, :-n])
-        by_lag = transition.reshape(n, self.lag, n).transpose(1, 0, 2)[::-1] * scales[:, None] / scales
+        by_lag = (
+            transition_of(self.whitening).reshape(n, self.lag, n).transpose(1, 0, 2)[::-1] * scales[:, None] / scales
+        )
         index = pd.MultiIndex.from_product([range(1, self.lag + 1), names], names=["lag", "channel"])
         return pd.DataFrame(by_lag.reshape(-1, n), index=index, columns=list(names))
 

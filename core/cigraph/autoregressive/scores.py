@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cigraph.numerics import Flags, Floats
+from cigraph.numerics import Flags, Floats, upper
 from cigraph.preparation.moments import LagMoments
 from cigraph.settings.ranking import Criterion
 
@@ -24,7 +24,7 @@ class Scoring:
     def of(cls, criterion: Criterion, moments: LagMoments, scales: Floats) -> "Scoring":
         n = moments.channel_count
         offset = 2 * float(np.log(scales).sum()) + n * (1 + math.log(2 * math.pi))
-        share = moments.pair_share[np.triu_indices(n, 1)].clip(1 / moments.windows, 1)
+        share = upper(moments.pair_share).clip(1 / moments.windows, 1)
         return cls(criterion, moments.windows, n, offset, 1 / share - 1)
 
     def parameters(self, lag: int, absent: Flags) -> int:

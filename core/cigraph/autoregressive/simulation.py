@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.autoregressive.fitting.dual import Dual
+from cigraph.autoregressive.fitting.dual import Dual, transition_of
 from cigraph.autoregressive.fitting.layout import layout_of
 from cigraph.autoregressive.fitting.work import Work
 from cigraph.autoregressive.spectra import edge_strengths
@@ -32,7 +32,7 @@ class Process:
         """An hourly series that starts on a Monday."""
         n, lag, burn_in = len(self.coefficients), self.lag, 500
         mixing = np.linalg.inv(self.coefficients[:, -n:])
-        transition = -mixing @ self.coefficients[:, :-n]
+        transition = transition_of(self.coefficients)
         values = np.random.default_rng(seed).standard_normal((burn_in + rows, n)) @ mixing.T
         for row in range(lag, len(values)):
             values[row] += transition @ values[row - lag : row].ravel()

@@ -16,6 +16,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from cigraph.api.reading import Upload
 from cigraph.dashboard.launch import FILES_VARIABLE, app_folder
 from cigraph.errors import short_list
+from cigraph.reporting.recipe import checksum
 
 LONGEST_TITLE = 60
 SAMPLES = {
@@ -73,5 +74,5 @@ def _title(names: list[str]) -> str:
 
 @lru_cache(maxsize=256)
 def _checksum(path: Path, modified: int) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    """`modified` is only for the cache, so that an edited file is read again."""
+    return checksum(path)

@@ -18,7 +18,7 @@ from cigraph.autoregressive.fitting.relaxation import solve_relaxation
 from cigraph.autoregressive.fitting.work import Work
 from cigraph.autoregressive.simulation import Process, random_process
 from cigraph.autoregressive.spectra import inverse_spectrum, midpoint_frequencies
-from cigraph.numerics import Flags, Floats, one_blas_thread
+from cigraph.numerics import Flags, Floats, one_blas_thread, upper
 from cigraph.preparation.moments import windows_of
 from cigraph.progress import Progress, ProgressCallback, silent
 
@@ -116,4 +116,4 @@ def _dual(process: Process, samples: int, seed: int) -> Dual:
 
 
 def _absent(process: Process) -> Flags:
-    return nx.to_numpy_array(process.graph)[np.triu_indices(len(process.graph), 1)] == 0
+    return upper(nx.to_numpy_array(process.graph)) == 0

@@ -25,10 +25,10 @@ def input_files(paths: Iterable[str | Path]) -> tuple[InputFile, ...]:
     same_drive = len({file.anchor for file in files}) == 1
     common = os.path.commonpath([file.parent for file in files]) if same_drive else None
     names = [file.relative_to(common or file.parent).as_posix() for file in files]
-    return tuple(InputFile(name, _checksum(file)) for name, file in zip(names, files, strict=True))
+    return tuple(InputFile(name, checksum(file)) for name, file in zip(names, files, strict=True))
 
 
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
     if not path.is_file():
         return "unknown: a pipe cannot be read twice"
     with path.open("rb") as file:

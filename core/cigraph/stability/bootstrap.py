@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cigraph.autoregressive.fitting.dual import dual_of
 from cigraph.autoregressive.model import Model
 from cigraph.autoregressive.ranking import Ranking, pair_list
 from cigraph.autoregressive.spectra import edge_strengths, inverse_spectrum, midpoint_frequencies, squared_coherence
 from cigraph.errors import Cancelled, DataError, unknown_name
-from cigraph.numerics import Floats, Integers, one_blas_thread
+from cigraph.numerics import Floats, Integers, one_blas_thread, upper
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.stability import FEWEST_RESAMPLES, BootstrapSettings, ParallelSettings
 from cigraph.stability.blocks import Blocks, windows_needed
-from cigraph.stability.choice import Choice, Chooser, Subject, dual_of, ranking_of
-from cigraph.stability.result import Result, pair_table, pairs_in, records, upper
+from cigraph.stability.choice import Choice, Chooser, Subject, ranking_of
+from cigraph.stability.result import Result, pair_table, pairs_in, records
 from cigraph.stability.tasks import cluster_of, run_tasks
 
 SOLID, RARE = 0.9, 0.3  # inclusion shares

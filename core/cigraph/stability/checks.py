@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cigraph.autoregressive.fitting.dual import dual_of, transition_of
 from cigraph.autoregressive.model import Model
 from cigraph.errors import DataError
 from cigraph.numerics import Floats, one_blas_thread
 from cigraph.progress import Progress, ProgressCallback, silent
 from cigraph.settings.stability import CheckSettings
 from cigraph.stability.blocks import Blocks
-from cigraph.stability.choice import Chooser, Subject, dual_of, ranking_of
-from cigraph.stability.residuals import Whiteness, forecast_errors, preferably_complete, transition_of, whiteness_of
+from cigraph.stability.choice import Chooser, Subject, ranking_of
+from cigraph.stability.residuals import Whiteness, forecast_errors, preferably_complete, whiteness_of
 from cigraph.stability.result import Result, records
 
 LEVEL = 0.05

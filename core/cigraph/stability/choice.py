@@ -7,8 +7,6 @@ import numpy as np
 
 from cigraph.api.preparation import Series
 from cigraph.api.ranking import rank_graphs
-from cigraph.autoregressive.fitting.dual import Dual
-from cigraph.autoregressive.fitting.layout import layout_of
 from cigraph.autoregressive.fitting.work import Work
 from cigraph.autoregressive.ranking import Ranking
 from cigraph.autoregressive.scores import Scoring
@@ -16,11 +14,10 @@ from cigraph.autoregressive.search.board import Board
 from cigraph.autoregressive.search.local import find_best
 from cigraph.autoregressive.spectra import edge_strengths
 from cigraph.errors import Cancelled, DataError, short_list
-from cigraph.numerics import Flags, Floats
+from cigraph.numerics import Flags, Floats, upper
 from cigraph.preparation.moments import LagMoments
 from cigraph.progress import Progress, ProgressCallback
 from cigraph.settings.ranking import Criterion
-from cigraph.stability.result import upper
 
 Subject: TypeAlias = Series | Ranking
 
@@ -91,8 +88,3 @@ class _ResampleScoring(Scoring):
 
     def edge_prices(self, lag: int, absent: Flags) -> Floats:
         return super().edge_prices(lag, absent) + self.optimism * (2 * lag + 1)
-
-
-def dual_of(moments: LagMoments) -> Dual:
-    """Its `origin()` is the fit of the complete graph."""
-    return Dual(moments.matrix, layout_of(moments.channel_count, moments.lag), Work())

@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 
 from cigraph.api.preparation import Series
+from cigraph.autoregressive.fitting.dual import dual_of
 from cigraph.autoregressive.ranking import pair_list
 from cigraph.autoregressive.spectra import edge_strengths
 from cigraph.errors import DataError, short_list
-from cigraph.numerics import Floats, one_blas_thread
+from cigraph.numerics import Floats, one_blas_thread, upper
 from cigraph.preparation.moments import LagMoments
 from cigraph.preparation.record import counted, moment
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.stability import ComparisonSettings, Grouping
 from cigraph.stability.blocks import Blocks, windows_needed
-from cigraph.stability.choice import Chooser, Subject, dual_of, ranking_of
+from cigraph.stability.choice import Chooser, Subject, ranking_of
 from cigraph.stability.differences import difference_p_values, holm
 from cigraph.stability.groups import Group, groups_within, prepared_alike
-from cigraph.stability.result import Result, graph_of, pair_table, pairs_in, records, upper
+from cigraph.stability.result import Result, graph_of, pair_table, pairs_in, records
 
 SMALL_GROUP = 0.25  # of the rows; weekends are just above it
 

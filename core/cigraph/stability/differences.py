@@ -7,13 +7,12 @@ that changes its sign or delay does. The covariance comes from a block jackknife
 import numpy as np
 from scipy.special import fdtrc
 
+from cigraph.autoregressive.fitting.dual import dual_of
 from cigraph.autoregressive.spectra import inverse_spectrum, midpoint_frequencies
-from cigraph.numerics import Floats
+from cigraph.numerics import Floats, upper
 from cigraph.preparation.moments import LagMoments
 from cigraph.progress import Progress, ProgressCallback
 from cigraph.stability.blocks import FEWEST_BLOCKS, Blocks
-from cigraph.stability.choice import dual_of
-from cigraph.stability.result import upper
 
 BLOCKS_PER_SHIFT = 10
 

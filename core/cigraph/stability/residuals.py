@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
+from cigraph.autoregressive.fitting.dual import transition_of
 from cigraph.autoregressive.model import Model, Pair
 from cigraph.numerics import Floats, Integers
 from cigraph.preparation.prepared import Prepared
@@ -26,12 +27,6 @@ class Whiteness:
     largest_correlation: float
     largest_between: Pair  # the earlier channel, then the later
     largest_at: int  # steps apart
-
-
-def transition_of(whitening: Floats) -> Floats:
-    """[A_p … A_1], which forecasts a row from the p before it."""
-    n = len(whitening)
-    return -np.linalg.inv(whitening[:, -n:]) @ whitening[:, :-n]
 
 
 def preferably_complete(prepared: Prepared, lag: int, ends: Integers) -> Integers:

@@ -7,7 +7,6 @@ from html import escape
 from typing import Any
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 
 from cigraph.autoregressive.model import Pair, Study
@@ -44,11 +43,6 @@ def graph_of(channels: Sequence[str], edges: pd.DataFrame, strength: str = "stre
     graph.add_nodes_from(channels)
     graph.add_weighted_edges_from(edges[["first", "second", strength]].itertuples(index=False), weight="strength")
     return graph
-
-
-def upper(matrices: np.ndarray) -> np.ndarray:
-    """The entry of each pair, from (…, n, n) to (…, pairs)."""
-    return matrices[(..., *np.triu_indices(matrices.shape[-1], 1))]
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:

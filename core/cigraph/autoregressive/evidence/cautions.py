@@ -6,10 +6,10 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
-from cigraph.autoregressive.evidence.flips import removal_costs
 from cigraph.autoregressive.evidence.strength import Strengths
 from cigraph.autoregressive.fitting.curvature import pair_curvatures
 from cigraph.autoregressive.fitting.dual import DualPoint
+from cigraph.autoregressive.search.neighbourhood import wald_costs
 from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import runs_of
 from cigraph.preparation.moments import batches
@@ -91,7 +91,7 @@ def episodes(
         """Without weights, in units of an edge's price."""
         moments = replace(prepared, weights=np.ones(len(stormy))).moments(layout.lag, windows).matrix
         point = replace(complete.dual, moments=moments).at(layout.zeros())
-        return np.ones(len(pairs)) if point is None else removal_costs(point, pairs) / prices[pairs]
+        return np.ones(len(pairs)) if point is None else wald_costs(point, pairs) / prices[pairs]
 
     calm = ends[~maximum_filter1d(stormy, 2 * max(layout.lag, EPISODE_GAP) + 1)[ends]]
     found = {}

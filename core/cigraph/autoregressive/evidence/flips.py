@@ -5,22 +5,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cigraph.autoregressive.fitting.curvature import pair_curvatures
 from cigraph.autoregressive.fitting.dual import DualPoint
 from cigraph.autoregressive.fitting.work import Work
 from cigraph.autoregressive.search.board import Board, Visit
-from cigraph.autoregressive.search.neighbourhood import half_square, neighbourhood_of
-from cigraph.numerics import Flags, Floats, Integers
+from cigraph.autoregressive.search.neighbourhood import neighbourhood_of, wald_costs
+from cigraph.numerics import Flags, Floats
 
 if TYPE_CHECKING:
     from cigraph.autoregressive.model import Model
 
 WORK_ON_REFITS = 0.25
-
-
-def removal_costs(complete: DualPoint, pairs: Integers) -> Floats:
-    """What the misfit rises by if one of these pairs alone is dropped from the complete graph, to second order."""
-    return half_square(complete.slope[pairs], pair_curvatures(complete, pairs))
 
 
 def score_changes(model: "Model", complete: DualPoint, work: Work) -> tuple[Floats, Flags]:
@@ -32,7 +26,7 @@ def score_changes(model: "Model", complete: DualPoint, work: Work) -> tuple[Floa
     free, prices = study.shown & ~study.never_together, study.scoring.edge_prices(lag, absent)
     board = Board(study.moments, study.scoring, (lag,), ~free & absent, free, len(free), work)
     visit = Visit(absent, model.dual_point(work), model.score, model.score)
-    changes = study.scoring.windows * removal_costs(complete, np.arange(len(free))) - prices
+    changes = study.scoring.windows * wald_costs(complete, np.arange(len(free))) - prices
     changes[absent] *= -1
     # A neighbourhood holds only so many pairs, and the many absent ones would crowd out the edges.
     for movable in (free & ~absent, free & absent):

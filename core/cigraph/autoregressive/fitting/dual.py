@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from cigraph.autoregressive.fitting.layout import Layout
+from cigraph.autoregressive.fitting.layout import Layout, layout_of
 from cigraph.autoregressive.fitting.work import Work
 from cigraph.numerics import Flags, Floats, cholesky, log_det
+from cigraph.preparation.moments import LagMoments
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,3 +71,13 @@ class DualPoint:
         size = np.sqrt(np.square(self.coefficients).reshape(-1, layout.channel_count).sum(axis=0))
         relative = np.abs(self.slope).max(axis=1) / (size[layout.first] * size[layout.second])
         return float(relative.max(where=absent, initial=0.0)) / 2
+
+
+def dual_of(moments: LagMoments, work: Work | None = None) -> Dual:
+    return Dual(moments.matrix, layout_of(moments.channel_count, moments.lag), work or Work())
+
+
+def transition_of(coefficients: Floats) -> Floats:
+    """[A_p … A_1], which forecasts a row from the p before it, for B = [B_p … B_0]."""
+    n = len(coefficients)
+    return -np.linalg.solve(coefficients[:, -n:], coefficients[:, :-n]).astype(float)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from cigraph.autoregressive.fitting.dual import Dual, DualPoint
+from cigraph.autoregressive.fitting.dual import Dual, DualPoint, transition_of
 from cigraph.autoregressive.fitting.layout import layout_of
 from cigraph.autoregressive.fitting.newton import ROUGH, TIGHT, maximise
 from cigraph.autoregressive.fitting.relaxation import solve_relaxation
@@ -101,7 +101,7 @@ def _by_proximal_steps(stalled: DualPoint, absent: Flags, tolerance: float) -> F
 def _distance_from(model: Floats, moments: Floats) -> Floats:
     """Added to R, this charges a model for how far its forecasts are from those of `model`."""
     n = len(model)
-    forecasts = np.vstack([np.eye(len(moments) - n), -np.linalg.solve(model[:, -n:], model[:, :-n])])
+    forecasts = np.vstack([np.eye(len(moments) - n), transition_of(model)])
     return forecasts @ moments[:-n, :-n] @ forecasts.T
 
 

@@ -4,9 +4,8 @@ import math
 from bisect import insort
 from dataclasses import dataclass, field
 
-from cigraph.autoregressive.fitting.dual import Dual, DualPoint
+from cigraph.autoregressive.fitting.dual import DualPoint, dual_of
 from cigraph.autoregressive.fitting.fit import LARGE, Fit, complete_fit
-from cigraph.autoregressive.fitting.layout import layout_of
 from cigraph.autoregressive.fitting.newton import ROUGH, maximise
 from cigraph.autoregressive.fitting.work import Work
 from cigraph.autoregressive.scores import Scoring
@@ -63,8 +62,7 @@ class Board:
 
     def origin(self, lag: int) -> DualPoint:
         if lag not in self._origins:
-            layout = layout_of(self.moments.channel_count, lag)
-            self._origins[lag] = Dual(self.moments.shortened(lag).matrix, layout, self.work).origin()
+            self._origins[lag] = dual_of(self.moments.shortened(lag), self.work).origin()
         return self._origins[lag]
 
     def threshold(self, places: int | None = None) -> float:

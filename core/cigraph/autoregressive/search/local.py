@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cigraph.autoregressive.fitting.curvature import pair_curvatures
 from cigraph.autoregressive.search.board import Board, Key, Visit
-from cigraph.autoregressive.search.neighbourhood import Neighbourhood, half_square, neighbourhood_of
+from cigraph.autoregressive.search.neighbourhood import Neighbourhood, neighbourhood_of, wald_costs
 from cigraph.numerics import Flags
 
 CHEAP = 1.0  # work that is never worth saving
@@ -90,7 +89,7 @@ def _try_next_lags(board: Board, leader: Visit) -> None:
 def _screen(board: Board, lag: int) -> tuple[float, Flags]:
     """The graph of the pairs whose Wald statistic pays for their edge, and a guess at its score."""
     point = board.origin(lag)
-    costs = board.scoring.windows * half_square(point.slope, pair_curvatures(point, np.arange(len(board.free))))
+    costs = board.scoring.windows * wald_costs(point, np.arange(len(board.free)))
     absent = board.forbidden | (board.free & (costs < board.scoring.edge_prices(lag, board.forbidden)))
     return board.scoring.score(point.value, lag, absent) + float(costs @ absent), absent
 

@@ -53,6 +53,11 @@ def half_square(vectors: Floats, blocks: Floats) -> Floats:
     return np.vecdot(vectors, np.linalg.solve(blocks, vectors[..., None])[..., 0]) / 2
 
 
+def wald_costs(complete: DualPoint, pairs: Integers) -> Floats:
+    """What the misfit rises by if one of these pairs alone is dropped from the complete graph, to second order."""
+    return half_square(complete.slope[pairs], pair_curvatures(complete, pairs))
+
+
 def neighbourhood_of(board: Board, visit: Visit) -> Neighbourhood:
     """The model for as many of the most promising flips as are affordable.
 
