@@ -11,7 +11,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.measure import Table
-from cigraph.autoregressive.simulation import random_process
+from cigraph.simulation import random_process
 from tests.browser.driver import figure, go_to, pick, serving, settle, upload
 
 UPLOADS = 100

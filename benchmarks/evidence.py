@@ -10,9 +10,9 @@ from benchmarks.evidence_cases import CAUSES, WEAK, row_of, weak_edge
 from benchmarks.measure import SAMPLES, Table, reference_file, timed
 from benchmarks.preparation_cases import FAULTS, Fault, common_volatility, long_outages, lost_values, site_pairs
 from cigraph import rank_graphs
-from cigraph.autoregressive.evidence.explain import explain
-from cigraph.autoregressive.evidence.wording import NEGLIGIBLE
-from cigraph.autoregressive.simulation import random_process
+from cigraph.evidence.explain import explain
+from cigraph.evidence.wording import NEGLIGIBLE
+from cigraph.simulation import random_process
 
 TRIALS = 40
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from cigraph.autoregressive.simulation import process_on
+from cigraph.simulation import process_on
 
 ROWS = 8760
 WEAK = 0.0105

@@ -15,8 +15,8 @@ from sklearn.covariance import GraphicalLassoCV, graphical_lasso
 
 import cigraph
 from benchmarks.measure import SAMPLES, Table, reference_file, timed
-from cigraph.multiperiod.layout import layout_of
-from cigraph.multiperiod.problem import GAP_PER_ROW
+from cigraph.estimators.penalised.layout import layout_of
+from cigraph.estimators.penalised.problem import GAP_PER_ROW
 from cigraph.numerics import Floats
 from tests.multiperiod.literal import literal_problem
 from tests.multiperiod.series import cross_links, f1, independent_series, sparse_autoregression, window_covariance

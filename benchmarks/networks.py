@@ -10,9 +10,9 @@ import pandas as pd
 
 import cigraph
 from benchmarks.measure import SAMPLES, Table, reference_file, timed
-from cigraph.autoregressive.fitting.newton import ROUGH, maximise
-from cigraph.autoregressive.model import Model
-from cigraph.autoregressive.ranking import Ranking
+from cigraph.estimators.autoregressive.fitting.newton import ROUGH, maximise
+from cigraph.estimators.autoregressive.model import Model
+from cigraph.estimators.autoregressive.ranking import Ranking
 from cigraph.progress import Progress
 
 REAL = {

@@ -23,8 +23,8 @@ from tigramite.pcmci import PCMCI
 import cigraph
 from benchmarks.measure import Table, timed
 from benchmarks.networks import edge_errors
-from cigraph.autoregressive.simulation import Process, random_process
 from cigraph.numerics import Flags
+from cigraph.simulation import Process, random_process
 
 LAG = 2
 PATIENCE = 40  # processor seconds for one series

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from benchmarks.measure import SAMPLES, reference_file
-from cigraph.autoregressive.simulation import random_process
+from cigraph.simulation import random_process
 
 Edges = set[frozenset[str]]
 Fault = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]

@@ -9,10 +9,10 @@ import numpy as np
 
 import cigraph
 from benchmarks.measure import Table, reference_file, timed
-from cigraph.autoregressive.fitting.dual import Dual
-from cigraph.autoregressive.fitting.fit import Fit, fit_fully
-from cigraph.autoregressive.fitting.relaxation import solve_relaxation
-from cigraph.autoregressive.search.strategy import study_of
+from cigraph.estimators.autoregressive.fitting.fit import Fit, fit_fully
+from cigraph.estimators.autoregressive.fitting.relaxation import solve_relaxation
+from cigraph.estimators.autoregressive.search.strategy import study_of
+from cigraph.model.autoregression.dual import Dual
 from cigraph.numerics import Flags
 from cigraph.settings.ranking import ScoreSettings
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from benchmarks.measure import SAMPLES, Table, timed
 from cigraph import rank_graphs, read
-from cigraph.autoregressive.simulation import process_on, random_process
+from cigraph.simulation import process_on, random_process
 from cigraph.stability.bootstrap import bootstrap_graph
 from cigraph.stability.checks import check_model
 from cigraph.stability.comparison import compare_groups

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from cigraph.autoregressive.evidence.wording import CAUTIONS
 from cigraph.dashboard.context import current
 from cigraph.dashboard.running import run_job
 from cigraph.dashboard.selection import current_selection
 from cigraph.dashboard.widgets import choose_view, show_figure
+from cigraph.evidence.wording import CAUTIONS
 from cigraph.experiments import lessons, papers
 from cigraph.experiments.fakes import FAKES
 from cigraph.experiments.lessons import Recovery

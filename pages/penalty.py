@@ -9,9 +9,9 @@ from cigraph.dashboard.choices import help_of, remembered, show_value
 from cigraph.dashboard.context import current, rank_settings
 from cigraph.dashboard.running import run_job, stop_job
 from cigraph.dashboard.widgets import as_markdown, bullets, offer_csv, show_figure
+from cigraph.estimators.penalised.path import IDLE_LAMBDA2
 from cigraph.figures.multiperiod import MOST_LABELS, MOST_LINKS, blocks_figure, links_figure, path_figure
 from cigraph.figures.placement import ring_layout
-from cigraph.multiperiod.path import IDLE_LAMBDA2
 from cigraph.settings.multiperiod import MultiperiodSettings
 from cigraph.settings.ranking import CRITERIA
 

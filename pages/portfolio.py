@@ -11,7 +11,7 @@ from cigraph.dashboard.running import run_job
 from cigraph.dashboard.widgets import as_markdown, bullets, offer_csv, show_figure
 from cigraph.errors import short_list
 from cigraph.figures.portfolio import MOST_BARS, volatility_figure, weights_figure
-from cigraph.multiperiod.portfolio import PENALTIES
+from cigraph.portfolio.weights import PENALTIES
 from cigraph.settings.portfolio import PortfolioSettings
 
 

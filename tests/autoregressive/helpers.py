@@ -3,20 +3,20 @@ import itertools
 import numpy as np
 
 import cigraph
-from cigraph.autoregressive.fitting.fit import fit_fully
-from cigraph.autoregressive.fitting.work import Work
-from cigraph.autoregressive.search.board import Board
-from cigraph.autoregressive.search.strategy import study_of
+from cigraph.estimators.autoregressive.fitting.fit import fit_fully
+from cigraph.estimators.autoregressive.search.state import SearchState
+from cigraph.estimators.autoregressive.search.strategy import study_of
 from cigraph.settings.ranking import ScoreSettings
+from cigraph.work import Work
 
 
 def study(frame, lag, criterion="bic"):
     return study_of(cigraph.prepare(frame, plain=True), lag, ScoreSettings(criterion=criterion))
 
 
-def board(of, top=10):
+def state(of, top=10):
     free = np.ones(len(of.pairs), bool)
-    return Board(of.moments, of.scoring, (of.moments.lag,), ~free, free, top, Work())
+    return SearchState(of.moments, of.scoring, (of.moments.lag,), ~free, free, top, Work())
 
 
 def score(of, lag, absent):

@@ -5,12 +5,12 @@ from scipy import stats
 from statsmodels.tsa.api import VAR
 
 import cigraph
-from cigraph.autoregressive.fitting.curvature import curvature_matrix, curvature_product, pair_curvatures
-from cigraph.autoregressive.fitting.fit import fit_fully
-from cigraph.autoregressive.fitting.newton import TIGHT, maximise
-from cigraph.autoregressive.fitting.relaxation import solve_relaxation
-from cigraph.autoregressive.fitting.whittle import Whittle
-from cigraph.autoregressive.simulation import random_process
+from cigraph.estimators.autoregressive.fitting.fit import fit_fully
+from cigraph.estimators.autoregressive.fitting.newton import TIGHT, maximise
+from cigraph.estimators.autoregressive.fitting.relaxation import solve_relaxation
+from cigraph.estimators.autoregressive.fitting.whittle import Whittle
+from cigraph.model.autoregression.curvature import curvature_matrix, curvature_product, pair_curvatures
+from cigraph.simulation import random_process
 from tests.autoregressive.helpers import collinear, study
 
 
@@ -100,7 +100,7 @@ def check_stalled_fits(frame, lag, graphs):
         fit = fit_fully(dual.origin(), absent, ask_cvxpy=False)
         model = of.model(fit)
         assert all(model.partial_coherence()[pair].max() < 1e-12 for pair in model.absent)
-        windows = of.prepared.windows(lag, of.prepared.window_ends(lag))
+        windows = of.prepared.lag_vectors(lag, of.prepared.sample_rows(lag))
         lag_zero = model.whitening[:, -len(model.channels) :] / of.prepared.scales
         density = stats.norm.logpdf(windows @ model.whitening.T).sum() + len(windows) * np.linalg.slogdet(lag_zero)[1]
         assert model.log_likelihood == pytest.approx(density)
@@ -126,7 +126,7 @@ def test_stalls_on_three_days_of_2006(reference_data):
 def test_cvxpy_certifies_a_fit_that_newton_does_not(monkeypatch):
     frame = collinear(3, 300, 0)
     expected = cigraph.fit_graph(frame, lag=2, absent=[(0, 1)], plain=True)
-    monkeypatch.setattr("cigraph.autoregressive.fitting.newton.MAX_STEPS", 0)
+    monkeypatch.setattr("cigraph.estimators.autoregressive.fitting.newton.MAX_STEPS", 0)
     model = cigraph.fit_graph(frame, lag=2, absent=[(0, 1)], plain=True)
     assert model.method == "relaxation" and model.certified
     assert model.score == pytest.approx(expected.score, abs=1e-3)

@@ -8,9 +8,9 @@ from scipy import signal
 
 import cigraph
 from cigraph import Cancelled, DataError
-from cigraph.autoregressive.lags import MOST_CHANNELS, check_lag
-from cigraph.autoregressive.nonparametric import nonparametric_spectra
-from cigraph.autoregressive.simulation import process_on, random_process
+from cigraph.estimators.autoregressive.lags import MOST_CHANNELS, check_lag
+from cigraph.model.nonparametric import nonparametric_spectra
+from cigraph.simulation import process_on, random_process
 from tests.autoregressive.helpers import edge_set, listed
 
 CHAIN = process_on("ABCD", [("A", "B"), ("B", "C"), ("C", "D")], lag=2)
@@ -74,7 +74,7 @@ def test_cancelling_keeps_the_best_so_far():
 
 
 def test_the_best_so_far_does_not_fall_back_when_the_lags_widen(monkeypatch):
-    monkeypatch.setattr("cigraph.autoregressive.fitting.work.TICK", 0.001)
+    monkeypatch.setattr("cigraph.work.TICK", 0.001)
     reports = []
     cigraph.rank_graphs(random_process(3, lag=11, edges=2).sample(8000).to_numpy(), progress=reports.append)
     lags = [report.best.best.lag for report in reports if report.stage == "Searching lags 1-16"]

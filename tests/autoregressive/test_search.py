@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import cigraph
-from cigraph.autoregressive.search import exact
-from cigraph.autoregressive.search.bounds import additive_bound, removal_costs
-from cigraph.autoregressive.search.neighbourhood import neighbourhood_of
-from cigraph.autoregressive.simulation import random_process
-from tests.autoregressive.helpers import all_graphs, board, collinear, edge_set, listed, score, study
+from cigraph.estimators.autoregressive.search import exact
+from cigraph.estimators.autoregressive.search.bounds import additive_bound, removal_costs
+from cigraph.estimators.autoregressive.search.neighbourhood import neighbourhood_of
+from cigraph.simulation import random_process
+from tests.autoregressive.helpers import all_graphs, collinear, edge_set, listed, score, state, study
 
 seeds = st.integers(0, 10**6)
 criteria = st.sampled_from(["bic", "aic", "aicc"])
@@ -66,15 +66,19 @@ def test_exact_search_on_six_real_channels(sample_data):
 def test_no_bound_lies_above_a_refitted_score(seed, channels, lag, rows, criterion):
     random = np.random.default_rng(seed)
     of = study(some_series(seed, channels, rows), lag, criterion if rows > 200 else "bic")
-    fits, count = board(of), len(of.pairs)
-    visit = fits.visit(fits.origin(lag), random.random(count) < 0.4)
+    fits, count = state(of), len(of.pairs)
+    candidate = fits.evaluate(fits.origin(lag), random.random(count) < 0.4)
     pairs = np.flatnonzero(random.random(count) < 0.7)
-    edges = np.flatnonzero(~visit.absent)
-    for edge, cost in zip(edges, removal_costs(visit.point, edges) if len(edges) else [], strict=True):
-        assert fits.visit(visit.point, visit.flipped(edge)).point.value >= visit.point.value + cost - 1e-7
-    bounds = [additive_bound(visit, pairs, of.scoring, 20, boldness) for boldness in (1, 0.5, 0.1) if len(pairs)]
+    edges = np.flatnonzero(~candidate.absent)
+    for edge, cost in zip(edges, removal_costs(candidate.point, edges) if len(edges) else [], strict=True):
+        assert (
+            fits.evaluate(candidate.point, candidate.flipped(edge)).point.value >= candidate.point.value + cost - 1e-7
+        )
+    bounds = [
+        additive_bound(candidate, pairs, of.scoring, 20, step_length) for step_length in (1, 0.5, 0.1) if len(pairs)
+    ]
     for chosen in random.random((6, len(pairs))) < random.random((6, 1)):
-        refitted = score(of, lag, visit.flipped(pairs[chosen])) - visit.bound + 1e-6
+        refitted = score(of, lag, candidate.flipped(pairs[chosen])) - candidate.bound + 1e-6
         for bound in filter(None, bounds):
             change = bound.constant + bound.linear @ chosen - chosen @ bound.quadratic @ chosen
             assert change <= refitted
@@ -86,13 +90,17 @@ def test_no_bound_lies_above_a_refitted_score(seed, channels, lag, rows, criteri
 def test_the_quadratic_model_predicts_close_flips(channels):
     frame = collinear(channels, 4000, 5)
     of = study(frame, 2)
-    fits = board(of)
-    visit = fits.visit(fits.origin(2), cigraph.rank_graphs(frame, 2, 1, search="local", plain=True).best.absent_flags)
-    near = neighbourhood_of(fits, visit)
+    fits = state(of)
+    candidate = fits.evaluate(
+        fits.origin(2), cigraph.rank_graphs(frame, 2, 1, search="local", plain=True).best.absent_flags
+    )
+    near = neighbourhood_of(fits, candidate)
     first = near.changes().argmin()
     second = near.flip(first).changes().argmin()
     predicted = near.changes()[first], near.changes()[first] + near.flip(first).changes()[second]
-    real = [score(of, 2, visit.flipped(near.pairs[flips])) - visit.score for flips in ([first], [first, second])]
+    real = [
+        score(of, 2, candidate.flipped(near.pairs[flips])) - candidate.score for flips in ([first], [first, second])
+    ]
     assert predicted == pytest.approx(real, abs=4)
 
 
@@ -116,7 +124,7 @@ def test_london_is_proved_by_default(sample_data):
 
 
 def test_an_unfinished_proof_claims_nothing(monkeypatch):
-    monkeypatch.setattr("cigraph.autoregressive.search.strategy.WORK_ON_BEST", 0.001)
+    monkeypatch.setattr("cigraph.estimators.autoregressive.search.strategy.WORK_ON_BEST", 0.001)
     frame = collinear(8, 500, 1)
     for search in ("auto", "local"):
         ranking = cigraph.rank_graphs(frame, lags=2, search=search, plain=True)
@@ -124,7 +132,7 @@ def test_an_unfinished_proof_claims_nothing(monkeypatch):
 
 
 def test_a_proof_of_the_best_alone_says_so(monkeypatch):
-    monkeypatch.setattr("cigraph.autoregressive.search.strategy.WORK_ON_LIST", 1e-9)
+    monkeypatch.setattr("cigraph.estimators.autoregressive.search.strategy.WORK_ON_LIST", 1e-9)
     ranking = cigraph.rank_graphs(random_process(8).sample(5000), plain=True)
     assert ranking.proved_places == 1 and not ranking.proved
     assert "first model" in ranking.status

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from playwright.sync_api import expect
 
-from cigraph.autoregressive.simulation import process_on, random_process
+from cigraph.simulation import process_on, random_process
 from tests.browser.driver import click_point, click_row, figure, go_to, pick, settle, upload
 from tests.dashboard.driver import AWKWARD_NAMES
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from cigraph.autoregressive.simulation import random_process
+from cigraph.simulation import random_process
 from tests.browser.driver import upload
 
 USERS = 10

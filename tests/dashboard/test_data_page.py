@@ -3,10 +3,10 @@ from dataclasses import fields
 import pandas as pd
 import pytest
 
-from cigraph.autoregressive.simulation import random_process
 from cigraph.dashboard.data_views import VIEWS
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.reading import ReadSettings
+from cigraph.simulation import random_process
 from tests.dashboard.driver import go_to, open_page, result_of, settle, text_of
 
 TABLE = random_process(3, lag=1).sample(1000)

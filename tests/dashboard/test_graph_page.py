@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import cigraph
-from cigraph.autoregressive.simulation import process_on, random_process
+from cigraph.simulation import process_on, random_process
 from tests.dashboard.driver import drawn_links, figure_of, go_to, open_page, result_of, settle, text_of, upload
 
 CHAIN = process_on("ABCD", ["AB", "BC", "CD"], lag=1).sample(1500)

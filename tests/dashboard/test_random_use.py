@@ -9,10 +9,10 @@ import pytest
 
 import cigraph
 from cigraph.api.reading import Upload
-from cigraph.autoregressive.simulation import random_process
 from cigraph.dashboard.choices import FIELDS
 from cigraph.dashboard.stability_views import GROUPINGS
 from cigraph.figures.graph import STRENGTH_STEPS
+from cigraph.simulation import random_process
 from tests.dashboard.driver import AWKWARD_NAMES, ROOT, as_file, drawn_links, go_to, open_page, settle, upload
 
 GAPPY = random_process(4, seed=2).sample(400).set_axis(AWKWARD_NAMES[:4], axis=1) + 20

@@ -9,9 +9,9 @@ from hypothesis import given, strategies as st
 
 from benchmarks.evidence_cases import CAUSES, row_of
 from cigraph import Cancelled, DataError, fit_graph, rank_graphs
-from cigraph.autoregressive.evidence.explain import explain
-from cigraph.autoregressive.evidence.wording import Wording
-from cigraph.autoregressive.simulation import random_process
+from cigraph.evidence.explain import explain
+from cigraph.evidence.wording import Wording
+from cigraph.simulation import random_process
 
 
 def evidence_of(series, **options):

@@ -10,10 +10,10 @@ from scipy.stats import false_discovery_control, kstest, t
 
 from benchmarks.evidence_cases import WEAK, row_of, weak_edge
 from cigraph import fit_graph, rank_graphs
-from cigraph.autoregressive.evidence import flips
-from cigraph.autoregressive.evidence.explain import explain
-from cigraph.autoregressive.evidence.significance import false_discovery_rates
-from cigraph.autoregressive.simulation import random_process
+from cigraph.evidence import flips
+from cigraph.evidence.explain import explain
+from cigraph.evidence.significance import false_discovery_rates
+from cigraph.simulation import random_process
 
 
 def noise(rows, names, seed=0):

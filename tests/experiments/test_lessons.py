@@ -8,9 +8,9 @@ import pytest
 from hypothesis import example, given, settings, strategies as st
 
 import cigraph
-from cigraph.autoregressive.nonparametric import nonparametric_spectra
 from cigraph.experiments import lessons
 from cigraph.experiments.fakes import FAKES
+from cigraph.model.nonparametric import nonparametric_spectra
 
 PAIRS = list(combinations(lessons.DRAWN_CHANNELS, 2))
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from cigraph.autoregressive.fitting.relaxation import solve_relaxation
-from cigraph.autoregressive.simulation import random_process
 from cigraph.cli.experiments import experiments
+from cigraph.estimators.autoregressive.fitting.relaxation import solve_relaxation
 from cigraph.experiments import papers
+from cigraph.simulation import random_process
 
 
 def test_the_relaxation_fails_only_for_short_series():

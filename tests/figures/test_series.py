@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import cigraph
-from cigraph.autoregressive.simulation import random_process
 from cigraph.figures.series import MOST_POINTS, coverage_figure, cycle_figure, series_figure, thinned
+from cigraph.simulation import random_process
 
 
 def test_thinning_keeps_spikes_and_gaps():

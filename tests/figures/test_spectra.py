@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import cigraph
-from cigraph.autoregressive.simulation import process_on, random_process
 from cigraph.figures.ranking import lag_figure
 from cigraph.figures.spectra import ModelSpectra, leading_channels, pair_figure, spectra_grid
+from cigraph.simulation import process_on, random_process
 
 CHAIN = process_on("ABC", ["AB", "BC"], lag=1).sample(4000)
 

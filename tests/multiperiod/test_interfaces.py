@@ -9,10 +9,10 @@ from click.testing import CliRunner
 import cigraph
 from cigraph.cli.multiperiod import multiperiod
 from cigraph.cli.portfolio import portfolio
+from cigraph.estimators.penalised import solvers
 from cigraph.figures.multiperiod import blocks_figure, links_figure
 from cigraph.figures.placement import ring_layout
 from cigraph.figures.style import NEGATIVE, POSITIVE
-from cigraph.multiperiod import solvers
 from tests.dashboard.driver import go_to, open_page, result_of, settle, text_of
 from tests.multiperiod.series import independent_series, market_returns
 
@@ -112,7 +112,7 @@ def test_the_portfolio_page_tests_returns_and_explains_other_data():
 def test_compiled_code_is_reused_by_the_next_run(frame):
     cigraph.fit_multiperiod(frame, 2, 0.01)
     code = (
-        "import cigraph; from cigraph.multiperiod.kernels import sweep;"
+        "import cigraph; from cigraph.estimators.penalised.kernels import sweep;"
         "cigraph.solve_multiperiod([[1, 0.5], [0.5, 1]]); print(len(sweep.stats.cache_hits))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "1"

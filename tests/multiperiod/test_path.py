@@ -7,7 +7,7 @@ import pytest
 import cigraph
 from cigraph import Cancelled, DataError, fit_multiperiod
 from cigraph.api.multiperiod import penalty_path, refit_path
-from cigraph.autoregressive.simulation import random_process
+from cigraph.simulation import random_process
 from tests.multiperiod.series import cross_links, f1, independent_series, sparse_autoregression
 
 

@@ -7,7 +7,7 @@ import pytest
 from sklearn import covariance as sklearn_covariance
 
 from cigraph import DataError, build_portfolio
-from cigraph.multiperiod.portfolio import ledoit_wolf, minimum_variance, penalised_covariances
+from cigraph.portfolio.weights import ledoit_wolf, minimum_variance, penalised_covariances
 from cigraph.progress import silent
 from tests.multiperiod.series import market_returns
 

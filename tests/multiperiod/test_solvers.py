@@ -7,7 +7,7 @@ from hypothesis import given, strategies as st
 from sklearn.covariance import graphical_lasso
 
 from cigraph import Cancelled, DataError, solve_multiperiod
-from cigraph.multiperiod import admm, quadratic
+from cigraph.estimators.penalised import admm, quadratic
 from tests.multiperiod.literal import literal_problem
 from tests.multiperiod.series import sparse_autoregression, window_covariance
 

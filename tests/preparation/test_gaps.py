@@ -48,7 +48,7 @@ def test_expected_moments_are_those_of_the_complete_series():
 
 def test_moments_of_blocks_pool_to_the_whole():
     prepared = prepare(chain(800).mask(np.random.default_rng(1).random((800, 4)) < 0.1))
-    whole, parts = prepared.moments(26), [prepared.moments(26, e) for e in np.array_split(prepared.window_ends(26), 5)]
+    whole, parts = prepared.moments(26), [prepared.moments(26, e) for e in np.array_split(prepared.sample_rows(26), 5)]
     np.testing.assert_allclose(sum(part.weight * part.matrix for part in parts) / whole.weight, whole.matrix)
 
 
@@ -67,7 +67,7 @@ def test_the_share_calibrates_the_likelihood_ratio_of_unrelated_pairs(whole_rows
             )
 
         for a, b in zip(*np.triu_indices(6, 1), strict=True):
-            ratios.append(moments.windows * moments.pair_share[a, b] * (misfit(a) + misfit(b) - misfit(a, b)) / 7)
+            ratios.append(moments.samples * moments.pair_share[a, b] * (misfit(a) + misfit(b) - misfit(a, b)) / 7)
     assert np.mean(ratios) == pytest.approx(1, abs=0.22)
 
 
@@ -88,4 +88,4 @@ def test_without_filling_only_complete_windows_count():
     table.iloc[100, 0] = np.nan
     prepared = prepare(table, fill_gaps=False)
     assert prepared.observed.all()
-    assert len(prepared.window_ends(3)) == 400 - 3 - 4
+    assert len(prepared.sample_rows(3)) == 400 - 3 - 4

@@ -23,7 +23,7 @@ def test_absent_rows_are_gaps_unless_overruled():
     thinned = table.drop(table.index[[10, 11, 200]])
     for series in (thinned, table.reset_index(drop=True).drop([10, 11, 200])):
         assert np.flatnonzero(~prepare(series).observed[:, 0]).tolist() == [10, 11, 200]
-    assert len(prepare(thinned).window_ends(2)) == 400 - 2 - 3
+    assert len(prepare(thinned).sample_rows(2)) == 400 - 2 - 3
     assert prepare(thinned, calendar="rows").observed.all()
 
 
@@ -37,9 +37,9 @@ def test_no_window_spans_a_long_gap_and_the_gap_costs_nothing():
     table = noise(freq="s")
     prepared = prepare(table.set_axis(table.index.where(np.arange(400) >= 100, table.index - pd.Timedelta(days=19000))))
     assert len(prepared.values) == 400
-    assert prepared.window_ends(5).tolist() == [*range(5, 100), *range(105, 400)]
-    assert prepared.window_ends(5, np.arange(400) > 390).tolist() == [396, 397, 398, 399]
-    assert prepared.window_ends(500).size == 0
+    assert prepared.sample_rows(5).tolist() == [*range(5, 100), *range(105, 400)]
+    assert prepared.sample_rows(5, np.arange(400) > 390).tolist() == [396, 397, 398, 399]
+    assert prepared.sample_rows(500).size == 0
 
 
 def test_holidays_are_not_gaps_but_a_lost_month_is():

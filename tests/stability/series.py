@@ -6,7 +6,7 @@ from functools import cache
 import pandas as pd
 
 from cigraph import rank_graphs
-from cigraph.autoregressive.simulation import process_on
+from cigraph.simulation import process_on
 
 NAMES = list("ABCDE")
 CHAIN = [("A", "B"), ("B", "C"), ("C", "D")]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cigraph import Cancelled, DataError, rank_graphs
-from cigraph.autoregressive.spectra import inverse_spectrum, squared_coherence
+from cigraph.model.spectra import inverse_spectrum, squared_coherence
 from cigraph.stability.bootstrap import bootstrap_graph
 from tests.stability.series import CHAIN, PROCESS, QUICK, as_json, by_pair, steady
 

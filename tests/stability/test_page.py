@@ -3,9 +3,9 @@ import multiprocessing
 import numpy as np
 import pandas as pd
 
-from cigraph.autoregressive.simulation import random_process
 from cigraph.figures import stability as figures
 from cigraph.figures.placement import ring_layout
+from cigraph.simulation import random_process
 from cigraph.stability.bootstrap import bootstrap_graph
 from cigraph.stability.checks import check_model
 from cigraph.stability.comparison import compare_groups

@@ -7,28 +7,28 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cigraph.api.preparation import Series
+from cigraph.api.preparation import Table
 from cigraph.api.ranking import prepare_for
-from cigraph.autoregressive.ranking import Ranking
 from cigraph.errors import DataError
-from cigraph.multiperiod.layout import Structure, layout_of
-from cigraph.multiperiod.path import Estimator
-from cigraph.multiperiod.periods import choose_periods
-from cigraph.multiperiod.problem import Moments, Problem
-from cigraph.multiperiod.refit import refit_graphs
-from cigraph.multiperiod.results import MultiperiodFit, PenaltyPath
-from cigraph.multiperiod.solvers import SOLVERS
+from cigraph.estimators.autoregressive.ranking import Ranking
+from cigraph.estimators.penalised.layout import Structure, layout_of
+from cigraph.estimators.penalised.path import Estimator
+from cigraph.estimators.penalised.periods import choose_periods
+from cigraph.estimators.penalised.problem import Moments, Problem
+from cigraph.estimators.penalised.refit import refit_graphs
+from cigraph.estimators.penalised.results import MultiperiodFit, PenaltyPath
+from cigraph.estimators.penalised.solvers import SOLVERS
 from cigraph.numerics import Floats, cholesky, one_blas_thread
-from cigraph.preparation.record import counted
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.multiperiod import MultiperiodSettings
+from cigraph.words import counted
 
 MAX_SIZE = 2000  # channels × periods
-LEAST_WINDOWS = 10
+FEWEST_SAMPLES = 10
 
 
 def fit_multiperiod(
-    series: Series,
+    series: Table,
     periods: int | Literal["auto"] = "auto",
     lambda1: float | Literal["auto"] = "auto",
     lambda2: float = 0.0,
@@ -53,7 +53,7 @@ def fit_multiperiod(
 
 
 def penalty_path(
-    series: Series,
+    series: Table,
     periods: int | Literal["auto"] = "auto",
     lambda2: float = 0.0,
     structure: Structure | Literal["auto"] = "auto",
@@ -124,15 +124,15 @@ def solve_multiperiod(
 
 
 def _estimator(
-    series: Series, settings: MultiperiodSettings, progress: ProgressCallback, options: dict[str, Any]
+    series: Table, settings: MultiperiodSettings, progress: ProgressCallback, options: dict[str, Any]
 ) -> Estimator:
     prepared = prepare_for(settings, series, progress, options)
     periods = choose_periods(prepared) if settings.periods == "auto" else settings.periods
     check_size(len(prepared.channels), periods)
-    if len(prepared.window_ends(periods - 1)) < (needed := max(LEAST_WINDOWS, 2 * periods)):
+    if len(prepared.sample_rows(periods - 1)) < (needed := max(FEWEST_SAMPLES, 2 * periods)):
         raise DataError(
             f"Too few rows for {counted(periods, 'period')}: that needs {needed + periods - 1} without a break, and "
-            f"the series has {len(prepared.window_ends(0))} in all. Give more rows"
+            f"the series has {len(prepared.sample_rows(0))} in all. Give more rows"
             f"{', or fewer periods' * (periods > 1)}."
         )
     return Estimator(prepared, periods, settings, progress)

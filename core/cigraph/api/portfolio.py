@@ -8,8 +8,8 @@ import pandas as pd
 
 from cigraph.api.multiperiod import check_size
 from cigraph.errors import DataError
-from cigraph.multiperiod.walk_forward import Portfolio, as_returns, walk_forward
 from cigraph.numerics import one_blas_thread
+from cigraph.portfolio.walk_forward import Portfolio, as_returns, walk_forward
 from cigraph.preparation.record import Record
 from cigraph.preparation.table import tidy
 from cigraph.progress import ProgressCallback, silent

@@ -12,10 +12,10 @@ from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.preparation import PreparationSettings
 
-Series: TypeAlias = pd.DataFrame | np.ndarray | Prepared
+Table: TypeAlias = pd.DataFrame | np.ndarray | Prepared
 
 
-def prepare(series: Series, *, progress: ProgressCallback = silent, **options: Any) -> Prepared:
+def prepare(series: Table, *, progress: ProgressCallback = silent, **options: Any) -> Prepared:
     """Turn a table into the regular, cleaned series that the estimators use. Its `notes` say what was done.
 
     `series` has a row for each time and a column for each channel; times are in the index, in a column, or absent.

@@ -6,23 +6,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cigraph.api.preparation import Series, prepare
-from cigraph.autoregressive.fitting.fit import fit_fully
-from cigraph.autoregressive.fitting.work import Work
-from cigraph.autoregressive.lags import check_channel_count, check_lag
-from cigraph.autoregressive.model import Model, Pair
-from cigraph.autoregressive.ranking import Ranking
-from cigraph.autoregressive.search.strategy import Search, study_of
+from cigraph.api.preparation import Table, prepare
 from cigraph.errors import DataError, unknown_name
+from cigraph.estimators.autoregressive.fitting.fit import fit_fully
+from cigraph.estimators.autoregressive.lags import check_channel_count, check_lag
+from cigraph.estimators.autoregressive.model import Model, Pair
+from cigraph.estimators.autoregressive.ranking import Ranking
+from cigraph.estimators.autoregressive.search.strategy import Search, study_of
 from cigraph.numerics import Flags, one_blas_thread, upper
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import Progress, ProgressCallback, silent
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.ranking import AdjustSettings, FitSettings, RankSettings, ScoreSettings
+from cigraph.work import Work
 
 
 def rank_graphs(
-    series: Series,
+    series: Table,
     lags: str | int | Iterable[int] = "auto",
     top: int = 10,
     criterion: str = "bic",
@@ -51,7 +51,7 @@ def rank_graphs(
 
 
 def fit_graph(
-    series: Series,
+    series: Table,
     lag: int,
     absent: Iterable[Pair] = (),
     *,
@@ -76,7 +76,7 @@ def fit_graph(
 
 
 def prepare_for(
-    settings: AdjustSettings, series: Series, progress: ProgressCallback, options: dict[str, Any]
+    settings: AdjustSettings, series: Table, progress: ProgressCallback, options: dict[str, Any]
 ) -> Prepared:
     """Prepare the chosen channels together with those to adjust for."""
     chosen = PreparationSettings.from_options(options).channels
@@ -92,7 +92,7 @@ def prepare_for(
     return prepared
 
 
-def _refuse_wide_table(series: Series, options: dict[str, Any]) -> None:
+def _refuse_wide_table(series: Table, options: dict[str, Any]) -> None:
     """Before the preparation, which would spend many seconds on it."""
     if chosen := PreparationSettings.from_options(options).channels:
         check_channel_count(len(chosen))

@@ -6,9 +6,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.autoregressive.simulation import random_process
 from cigraph.numerics import one_blas_thread
 from cigraph.settings.simulation import SimulationSettings
+from cigraph.simulation import random_process
 
 
 def simulate(**options: Any) -> tuple[pd.DataFrame, nx.Graph]:

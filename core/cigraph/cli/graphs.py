@@ -14,8 +14,8 @@ from cigraph.settings.ranking import CRITERIA, FitSettings, RankSettings
 from cigraph.settings.reading import ReadSettings
 
 if TYPE_CHECKING:
-    from cigraph.autoregressive.model import Model
-    from cigraph.autoregressive.ranking import Ranking
+    from cigraph.estimators.autoregressive.model import Model
+    from cigraph.estimators.autoregressive.ranking import Ranking
 
 MOST_PAIRS_PRINTED = 28
 pairs_option = click.option("--pairs", is_flag=True, help="Print every pair, not only the strongest.")
@@ -82,7 +82,7 @@ def fit(
     with progress_display() as progress:
         model = fit_graph(read_files(files, reading), progress=progress, **vars(settings), **preparation.changed())
     print_notes(model.notes)
-    samples = round(model.study.moments.windows)
+    samples = round(model.study.moments.samples)
     if as_json:
         context = {"channels": model.channels, "samples": samples, "notes": model.notes}
         print_json(context | model.to_dict() | {"pairs": model.evidence.to_records()})

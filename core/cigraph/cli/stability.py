@@ -85,8 +85,8 @@ def stability(files: tuple[str, ...], reading: ReadSettings, as_json: bool, csv:
 @_command(RollingSettings, ParallelSettings)
 def rolling(files: tuple[str, ...], reading: ReadSettings, as_json: bool, csv: Path | None, **settings: Any) -> None:
     """Follow the graph through sliding windows."""
-    from cigraph.preparation.record import moment
     from cigraph.stability.rolling import rolling_graphs
+    from cigraph.words import moment
 
     with progress_display() as progress:
         result = rolling_graphs(read_files(files, reading), progress=progress, **_keywords(settings))

@@ -10,12 +10,12 @@ import streamlit as st
 from cigraph.api.preparation import prepare
 from cigraph.api.ranking import rank_graphs
 from cigraph.api.reading import Ambiguous, Reading, inspect
-from cigraph.autoregressive.ranking import Ranking
 from cigraph.dashboard.choices import choose, chosen, chosen_settings, remembered
 from cigraph.dashboard.jobs import Task
 from cigraph.dashboard.running import Outcome, run_job, stop_all_jobs
 from cigraph.dashboard.sources import Source
 from cigraph.dashboard.widgets import as_markdown
+from cigraph.estimators.autoregressive.ranking import Ranking
 from cigraph.preparation.prepared import Prepared
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.ranking import RankSettings

@@ -11,7 +11,7 @@ from cigraph.dashboard.overruling import in_words, transform_control
 from cigraph.dashboard.widgets import as_markdown, bullets, choose_view, show_figure
 from cigraph.figures import series as figures
 from cigraph.preparation.prepared import Prepared
-from cigraph.preparation.record import counted
+from cigraph.words import counted
 
 VIEWS = ("Before and after", "Cycles", "Coverage", "Down-weighted periods")
 
@@ -68,7 +68,7 @@ def _draw_cycles(prepared: Prepared, channel: str) -> None:
     if not prepared.cycles[:, prepared.channels.index(channel)].any():
         st.info(as_markdown(f"No cycle was removed from {channel}."))
         return
-    spare, chart = len(prepared.values) - figures.cycle_window(prepared), st.container()
+    spare, chart = len(prepared.values) - figures.cycle_excerpt(prepared), st.container()
     share = st.slider("Move through the series", 0, 100, 50, format="%d%%", key="cycle_place") if spare else 0
     with chart:
         show_figure(figures.cycle_figure(prepared, channel, spare * share // 100, 340), "cycles")

@@ -7,14 +7,14 @@ from functools import cached_property
 import networkx as nx
 import streamlit as st
 
-from cigraph.autoregressive.evidence.explain import Evidence, explain
-from cigraph.autoregressive.model import Model, Pair
-from cigraph.autoregressive.ranking import Ranking
 from cigraph.dashboard.choices import remembered, show_value
 from cigraph.dashboard.context import Context
 from cigraph.dashboard.jobs import Task
 from cigraph.dashboard.running import outcome_of, run_job, start_job
 from cigraph.dashboard.widgets import as_markdown, show_figure
+from cigraph.estimators.autoregressive.model import Model, Pair
+from cigraph.estimators.autoregressive.ranking import Ranking
+from cigraph.evidence.explain import Evidence, explain
 from cigraph.figures.spectra import ModelSpectra, pair_figure
 
 

@@ -10,14 +10,13 @@ import pandas as pd
 import streamlit as st
 
 from cigraph.api.reading import read
-from cigraph.autoregressive.ranking import Ranking
 from cigraph.dashboard.choices import kept, remembered
 from cigraph.dashboard.context import Context, findings_on
 from cigraph.dashboard.running import run_job
 from cigraph.dashboard.widgets import as_markdown, bullets, offer_csv, show_figure
+from cigraph.estimators.autoregressive.ranking import Ranking
 from cigraph.figures import stability as figures
 from cigraph.figures.placement import Positions, ring_layout
-from cigraph.preparation.record import moment
 from cigraph.progress import ProgressCallback
 from cigraph.reading.sources import Upload
 from cigraph.stability.bootstrap import bootstrap_graph
@@ -26,6 +25,7 @@ from cigraph.stability.comparison import Comparison, compare_groups
 from cigraph.stability.groups import CALENDAR_GROUPS
 from cigraph.stability.result import Result, pairs_in
 from cigraph.stability.rolling import rolling_graphs
+from cigraph.words import moment
 
 Finding = TypeVar("Finding", bound=Result)
 

@@ -11,9 +11,9 @@ import pandas as pd
 from cigraph.api.multiperiod import fit_multiperiod
 from cigraph.api.preparation import prepare
 from cigraph.api.ranking import fit_graph, rank_graphs
-from cigraph.autoregressive.model import Model, Pair
-from cigraph.autoregressive.simulation import process_on
+from cigraph.estimators.autoregressive.model import Model, Pair
 from cigraph.numerics import Floats
+from cigraph.simulation import process_on
 
 ROWS = 2000
 DRAWN_CHANNELS = tuple("ABCDE")

@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 
 from cigraph.api.multiperiod import solve_multiperiod
-from cigraph.autoregressive.fitting.dual import Dual
-from cigraph.autoregressive.fitting.fit import fit_fully
-from cigraph.autoregressive.fitting.layout import layout_of
-from cigraph.autoregressive.fitting.newton import TIGHT, maximise
-from cigraph.autoregressive.fitting.relaxation import solve_relaxation
-from cigraph.autoregressive.fitting.work import Work
-from cigraph.autoregressive.simulation import Process, random_process
-from cigraph.autoregressive.spectra import inverse_spectrum, midpoint_frequencies
+from cigraph.estimators.autoregressive.fitting.fit import fit_fully
+from cigraph.estimators.autoregressive.fitting.newton import TIGHT, maximise
+from cigraph.estimators.autoregressive.fitting.relaxation import solve_relaxation
+from cigraph.model.autoregression.dual import Dual
+from cigraph.model.autoregression.layout import layout_of
+from cigraph.model.spectra import inverse_spectrum, midpoint_frequencies
 from cigraph.numerics import Flags, Floats, one_blas_thread, upper
-from cigraph.preparation.moments import windows_of
+from cigraph.preparation.moments import lag_vectors
 from cigraph.progress import Progress, ProgressCallback, silent
+from cigraph.simulation import Process, random_process
+from cigraph.work import Work
 
 Case = TypeVar("Case")
 
@@ -88,7 +88,7 @@ def solver_race(series: int = FULL_SERIES, progress: ProgressCallback = silent) 
     rows = []
     for (n, periods), seed in _followed(list(product(PUBLISHED_SECONDS, range(series))), "Table 1", progress):
         values = random_process(n, lag=2, seed=seed).sample(1000, seed).to_numpy()
-        covariance = np.corrcoef(windows_of(values, periods - 1, np.arange(periods - 1, len(values))).T)
+        covariance = np.corrcoef(lag_vectors(values, periods - 1, np.arange(periods - 1, len(values))).T)
         seconds, minima = [], []
         for solver in ("admm", "quadratic"):
             start = time.thread_time()
@@ -111,7 +111,7 @@ def _dual(process: Process, samples: int, seed: int) -> Dual:
     """The paper's R = H Hᵀ / N for one series. The true mean is zero, so none is subtracted."""
     lag = process.lag
     values = process.sample(samples + lag, np.random.default_rng([seed, samples])).to_numpy()
-    windows = windows_of(values, lag, np.arange(lag, len(values)))
+    windows = lag_vectors(values, lag, np.arange(lag, len(values)))
     return Dual(windows.T @ windows / samples, layout_of(values.shape[1], lag), Work())
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from cigraph.estimators.penalised.results import MultiperiodFit
 from cigraph.figures.network import Link, link_width, network_figure
 from cigraph.figures.placement import Positions
 from cigraph.figures.style import BLUE, DIVERGING, FAINT, NEGATIVE, ORANGE, POSITIVE, literal, new_figure
-from cigraph.multiperiod.results import MultiperiodFit
 from cigraph.numerics import Floats
 
 MOST_LINKS = 400

@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-from cigraph.autoregressive.ranking import Ranking
+from cigraph.estimators.autoregressive.ranking import Ranking
 from cigraph.figures.style import BLUE, GREY, new_figure
 from cigraph.settings.ranking import CRITERIA
 

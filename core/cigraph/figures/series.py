@@ -54,15 +54,15 @@ def series_figure(prepared: Prepared, channel: str, height: int = 440) -> go.Fig
     return figure.update_layout(legend_itemsizing="constant").add_traces(traces)
 
 
-def cycle_window(prepared: Prepared) -> int:
+def cycle_excerpt(prepared: Prepared) -> int:
     """Rows that show the cycles well: seven of the shortest, or two years of daily readings."""
     rows = 731 if prepared.step == pd.Timedelta(days=1) else 7 * (prepared.cycle_rows or 24)
     return min(rows, len(prepared.values))
 
 
 def cycle_figure(prepared: Prepared, channel: str, first_row: int = 0, height: int = 400) -> go.Figure:
-    """The fitted cycles over the readings, without their level, for one `cycle_window`."""
-    part = np.s_[first_row : first_row + cycle_window(prepared), prepared.channels.index(channel)]
+    """The fitted cycles over the readings, without their level, for one `cycle_excerpt`."""
+    part = np.s_[first_row : first_row + cycle_excerpt(prepared), prepared.channels.index(channel)]
     times = _times(prepared)[part[0]]
     readings = _trace(times, prepared.transformed[part] - prepared.trend[part], "Readings less their level", GREY, 1.2)
     cycles = _trace(times, prepared.cycles[part], "Cycles that were removed", ORANGE, 2.5)

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cigraph.autoregressive.model import Model
-from cigraph.autoregressive.nonparametric import nonparametric_spectra
-from cigraph.autoregressive.spectra import Spectra
+from cigraph.estimators.autoregressive.model import Model
 from cigraph.figures.style import BLUE, FAINT, GREEN, GREY, ORANGE, WASH, literal, new_figure
+from cigraph.model.nonparametric import nonparametric_spectra
+from cigraph.model.spectra import Spectra
 from cigraph.numerics import Floats, one_blas_thread
 
 LEGIBLE_CHANNELS = 8

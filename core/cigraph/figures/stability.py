@@ -11,12 +11,12 @@ from cigraph.figures.network import Link, link_width, network_figure
 from cigraph.figures.placement import Positions
 from cigraph.figures.spectra import KINDS, ModelSpectra, pair_figure
 from cigraph.figures.style import BLUE, GREEN, GREY, ORANGE, SEQUENTIAL, literal, new_figure
-from cigraph.preparation.record import moment
 from cigraph.stability.bootstrap import Bootstrap
 from cigraph.stability.checks import Checks
 from cigraph.stability.comparison import Comparison
 from cigraph.stability.result import pairs_in
 from cigraph.stability.rolling import Rolling
+from cigraph.words import moment
 
 MOST_ROWS = 24  # pairs or channels that one figure can name
 HEIGHT = 470

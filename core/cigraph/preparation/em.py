@@ -1,4 +1,4 @@
-"""EM for the complete-graph model: it fills the gaps and weighs the windows, once for all graphs."""
+"""EM for the complete-graph model: it fills the gaps and weighs the samples, once for all graphs."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -9,14 +9,14 @@ from scipy.linalg import blas, cholesky, lapack
 from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import despiked, interpolated
 from cigraph.preparation.gaps import Gaps
-from cigraph.preparation.moments import batches, expected_moments, windows_of
+from cigraph.preparation.moments import batches, expected_moments, lag_vectors
 from cigraph.progress import Progress, ProgressCallback
 
 _LONGEST_LAG = 8
-_WIDEST_WINDOW = 300  # values; the cost of a round grows with its square
+_LONGEST_VECTOR = 300  # values; the cost of a round grows with its square
 _DEGREES_OF_FREEDOM = 4  # of the Student-t weights
 _OUTLYING = 3  # times the median distance
-_LEAST_FILL_WEIGHT = 0.1  # or a gap in a storm would get an error that swamps the calm windows after it
+_LEAST_FILL_WEIGHT = 0.1  # or a gap in a storm would get an error that swamps the calm samples after it
 _TOLERANCE = 0.01  # on a round's change in the filled-in values, in standard deviations of the innovations
 _WORK_FOR_A_YEAR = 3e10  # arithmetic, not time, so that results repeat
 
@@ -31,7 +31,7 @@ class Completed:
 def complete(
     values: Floats, observed: Flags, side: Floats, segments: Integers, weighed: Flags, progress: ProgressCallback
 ) -> Completed:
-    """Fill the cells that are not `observed`, and weigh each window by its distance in the `weighed` channels.
+    """Fill the cells that are not `observed`, and weigh each lag vector by its distance in the `weighed` channels.
 
     Where `side` is not zero, `values` holds a limit (see `Gaps`); in other gaps it holds NaN.
     """
@@ -56,8 +56,8 @@ def _iterate(
 ) -> Completed:
     rows, count = readings.shape
     longest = int(np.bincount(segments).max())
-    lag = max(1, min(_LONGEST_LAG, rows // (8 * count), _WIDEST_WINDOW // count - 1, longest // 3))
-    # Each segment gets an unobserved past, so that its first rows end whole windows like any other.
+    lag = max(1, min(_LONGEST_LAG, rows // (8 * count), _LONGEST_VECTOR // count - 1, longest // 3))
+    # Each segment gets an unobserved past, so that its first rows end whole samples like any other.
     real = np.arange(rows) + lag * (segments + 2)
 
     def padded(array: Floats | Flags) -> np.ndarray:
@@ -100,7 +100,7 @@ def _iterate(
 
 
 def _first_ends(seen: Flags, lag: int, ends: Integers) -> Integers:
-    """The windows to start from. Straight lines across long outages would take EM very many rounds to forget."""
+    """The samples to start from. Straight lines across long outages would take EM very many rounds to forget."""
     counts = np.cumsum(seen, axis=0)
     clear = ends[(counts[ends] > counts[ends - lag]).all(axis=1)]
     return clear if len(clear) > 3 * (lag + 1) * seen.shape[1] else ends
@@ -121,9 +121,9 @@ def _draw_count(observed: Flags) -> int:
     return int(np.clip(min(wanted, 4e7 / (observed.size * observed.shape[1])), 1, 8))
 
 
-def _ridge(width: int, windows: int) -> float:
-    """Nothing to speak of, until there are too few windows to estimate their covariance."""
-    return float(np.clip(0.3 * (width / max(windows, 1) - 0.2), 1e-10, 1))
+def _ridge(width: int, samples: int) -> float:
+    """Nothing to speak of, until there are too few samples to estimate their covariance."""
+    return float(np.clip(0.3 * (width / max(samples, 1) - 0.2), 1e-10, 1))
 
 
 def _inverse_factor(moments: Floats) -> Floats:
@@ -140,18 +140,18 @@ def _first_weights(values: Floats, lag: int, ends: Integers) -> Floats:
 
 
 def _weights(values: Floats, seen: Flags, moments: Floats, weighed: Flags, ends: Integers) -> Floats:
-    """The weight of each window, by the squared Mahalanobis distance of its readings."""
+    """The weight of each lag vector, by the squared Mahalanobis distance of its readings."""
     lag = len(moments) // len(weighed) - 1
     inside = np.tile(weighed, lag + 1)
     whitener, values = _inverse_factor(moments[np.ix_(inside, inside)]), values[:, weighed]
     whole, newest = np.zeros(len(values)), np.zeros(len(values))
     for batch in batches(ends, len(whitener)):
-        squares = blas.dtrmm(1.0, whitener, windows_of(values, lag, batch).T, lower=True, overwrite_b=True) ** 2
+        squares = blas.dtrmm(1.0, whitener, lag_vectors(values, lag, batch).T, lower=True, overwrite_b=True) ** 2
         whole[batch], newest[batch] = squares.sum(axis=0), squares[-values.shape[1] :].sum(axis=0)
     readings = seen[:, weighed].mean(axis=1)
     shares = np.convolve(readings, np.ones(lag + 1))[ends] / (lag + 1)
     weights = _student_weights(_ratios(whole[ends], shares))
-    # A small spike is lost in a long window, but stands out in its own row.
+    # A small spike is lost in a long lag vector, but stands out in its own row.
     return np.minimum(weights, np.maximum(_ratios(newest[ends], readings[ends]) / _OUTLYING, 1) ** -2)
 
 

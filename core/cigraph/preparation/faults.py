@@ -7,7 +7,8 @@ import pandas as pd
 
 from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import FEWEST_LEVELS, despiked, runs_of
-from cigraph.preparation.record import Record, counted, moment, percent
+from cigraph.preparation.record import Record
+from cigraph.words import counted, moment, percent
 
 _SHORTEST_STUCK = 12  # readings
 _MOST_STEPS = 5  # in one channel

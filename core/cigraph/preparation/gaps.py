@@ -16,7 +16,7 @@ _BAND_CELLS = 1 << 19
 
 
 class Gaps:
-    """The cells to fill in `values`, whose first and last `lag` rows hold no gap that a window would have to pass.
+    """The cells to fill in `values`, whose first and last `lag` rows hold no gap that a lag vector would have to pass.
 
     `side` is −1 where the true value is at most the one given in `values`, and 1 where it is at least that.
     `prior` is the precision, for each row, of a pull towards zero.
@@ -28,7 +28,7 @@ class Gaps:
         self.sides, self.limits = side[missing], values[missing]
         # A Gaussian factor exp(−precision x²/2 + pull x) on each cell stands in for its prior or its limit.
         self.precisions, self.pulls = prior[self.rows], np.zeros(len(self.rows))
-        # How many cells, from this one on, share a window with it.
+        # How many cells, from this one on, share a lag vector with it.
         self.reach = np.searchsorted(self.rows, self.rows + lag, side="right") - np.arange(len(self.rows))
 
     def fill(
@@ -68,7 +68,7 @@ class Gaps:
             start += size
 
     def _precision_band(self, cells: slice, whitener: Floats, weights: Floats) -> Floats:
-        """Entry (a, b) sums w(t) BᵀB[a's place, b's place] over the windows t that hold both cells."""
+        """Entry (a, b) sums w(t) BᵀB[a's place, b's place] over the samples t that hold both cells."""
         rows, channels = self.rows[cells], self.channels[cells]
         count, width = whitener.shape
         reach = np.minimum(self.reach[cells], np.arange(len(rows), 0, -1))
@@ -76,7 +76,7 @@ class Gaps:
         offset = np.arange(len(first)) - np.repeat(np.cumsum(reach) - reach, reach)
         second = first + offset
         later, apart = rows[second], rows[second] - rows[first]
-        # Zeros above BᵀB stand for the windows that the earlier cell has already left.
+        # Zeros above BᵀB stand for the samples that the earlier cell has already left.
         gram = np.vstack([np.zeros((width, width)), whitener.T @ whitener]).ravel()
         places = (width + (self.lag - apart) * count + channels[first]) * width + self.lag * count + channels[second]
         entries = np.zeros(len(first))
@@ -88,7 +88,7 @@ class Gaps:
         return band
 
     def _slope(self, cells: slice, values: Floats, whitener: Floats, weights: Floats) -> Floats:
-        """The gradient of ½ Σ w(t) |B window(t)|² in these cells."""
+        """The gradient of ½ Σ w(t) |B [x(t−p), …, x(t)]|² in these cells."""
         rows, ages = self.rows[cells], np.arange(self.lag + 1)
         present, place = np.unique(rows, return_inverse=True)
         ends = np.unique(present[:, None] + ages)

@@ -10,9 +10,10 @@ import pandas as pd
 from cigraph.errors import DataError
 from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import runs_of
-from cigraph.preparation.record import Record, counted
+from cigraph.preparation.record import Record
 from cigraph.reading.step import sampling_step
 from cigraph.settings.preparation import PreparationSettings
+from cigraph.words import counted
 
 LONGEST_FILLED_GAP = 24  # rows without any reading; a longer gap is a break
 _LONGEST_HOLIDAY = 5  # weekdays

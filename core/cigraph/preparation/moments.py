@@ -12,12 +12,12 @@ _BATCH_CELLS = 1 << 20
 
 @dataclass(frozen=True, eq=False)
 class LagMoments:
-    """Second moments of the centred windows [x(t−p), …, x(t)] of the standardised series, oldest block first."""
+    """Second moments of the centred samples [x(t−p), …, x(t)] of the standardised series, oldest block first."""
 
     matrix: Floats  # (n(p+1), n(p+1))
-    windows: float  # N, the number of windows that count as evidence
-    pair_share: Floats  # (n, n): the share of those windows in which both channels were really observed
-    weight: float = 1.0  # the windows' total weight: to pool sets of windows, average `matrix` by this
+    samples: float  # N, the number of samples that count as evidence
+    pair_share: Floats  # (n, n): the share of those samples in which both channels were really observed
+    weight: float = 1.0  # the samples' total weight: to pool sets of samples, average `matrix` by this
 
     @property
     def channel_count(self) -> int:
@@ -28,32 +28,32 @@ class LagMoments:
         return len(self.matrix) // self.channel_count - 1
 
     def shortened(self, lag: int) -> "LagMoments":
-        """The moments of a lower order on the same windows, so that scores compare across orders."""
+        """The moments of a lower order on the same samples, so that scores compare across orders."""
         start = (self.lag - lag) * self.channel_count
         return replace(self, matrix=self.matrix[start:, start:])
 
 
-def windows_of(values: Floats, lag: int, ends: Integers) -> Floats:
+def lag_vectors(values: Floats, lag: int, ends: Integers) -> Floats:
     """One row [x(t−p), …, x(t)] for each t in `ends`."""
     return values[ends[:, None] + np.arange(-lag, 1)].reshape(len(ends), (lag + 1) * values.shape[1])
 
 
 def batches(ends: Integers, width: int) -> Iterator[Integers]:
-    """`ends` in parts whose windows, of this width, take little memory."""
+    """`ends` in parts whose samples, of this width, take little memory."""
     size = max(256, _BATCH_CELLS // width)
     return (ends[start : start + size] for start in range(0, len(ends), size))
 
 
 def expected_moments(values: Floats, draws: Floats, weights: Floats, lag: int, ends: Integers) -> Floats:
-    """The weighted mean of E[w wᵀ] over windows w: that of the filled-in values, plus the covariance of their error."""
+    """The weighted mean of E[w wᵀ] over samples w: that of the filled-in values, plus the covariance of their error."""
     width = (lag + 1) * values.shape[1]
     total = np.zeros((width, width))
     for batch in batches(ends, width):
         roots = np.sqrt(weights[batch])
-        windows = windows_of(values, lag, batch) * roots[:, None]
-        total += windows.T @ windows
-        uncertain = np.flatnonzero(windows_of(draws[0], lag, batch).any(axis=1)) if len(draws) else batch[:0]
+        samples = lag_vectors(values, lag, batch) * roots[:, None]
+        total += samples.T @ samples
+        uncertain = np.flatnonzero(lag_vectors(draws[0], lag, batch).any(axis=1)) if len(draws) else batch[:0]
         for draw in draws:
-            errors = windows_of(draw, lag, batch[uncertain]) * (roots[uncertain, None] / np.sqrt(len(draws)))
+            errors = lag_vectors(draw, lag, batch[uncertain]) * (roots[uncertain, None] / np.sqrt(len(draws)))
             total += errors.T @ errors
     return total / (weights[ends].sum() or 1.0)

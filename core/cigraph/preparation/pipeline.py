@@ -14,13 +14,14 @@ from cigraph.preparation.faults import find_faults, level_steps
 from cigraph.preparation.grid import Grid, to_grid
 from cigraph.preparation.periods import other_cycles
 from cigraph.preparation.prepared import LOW_WEIGHT, Prepared
-from cigraph.preparation.record import Record, counted, percent
+from cigraph.preparation.record import Record
 from cigraph.preparation.redundancy import clockwork_channels, determined_channels, predictable_channels
 from cigraph.preparation.screening import FEWEST_ROWS, screened, without, without_directions
-from cigraph.preparation.table import tidy
+from cigraph.preparation.table import as_frame, tidy
 from cigraph.preparation.transforms import Transforms, wandering_channels
 from cigraph.progress import Progress, ProgressCallback
 from cigraph.settings.preparation import PreparationSettings
+from cigraph.words import counted, percent
 
 
 class Preparation:
@@ -29,7 +30,8 @@ class Preparation:
     def __init__(self, series: Any, settings: PreparationSettings, progress: ProgressCallback) -> None:
         self.settings, self.progress, self.record = settings, progress, Record()
         progress(Progress("Putting the readings on a grid"))
-        self.grid = self._gridded(series)
+        self.table = as_frame(series).copy(deep=False)
+        self.grid = self._gridded(self.table)
         self.faults = find_faults(self.grid.table, settings.applies("mask_faults"), self.record)
         self.readings = screened(self.grid.table.mask(self.faults.faulty), settings, self.record)
         self.cycles = self._cycles(self.readings)
@@ -141,6 +143,7 @@ class Preparation:
             trend=trend + centre,
             cycles=cycles,
             left_out=tuple(self.record.left_out.items()),
+            table=self.table,
         )
 
     def _rows_to_use(self, table: pd.DataFrame) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 from cigraph.errors import short_list
 from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import runs_of
-from cigraph.preparation.moments import LagMoments, expected_moments, windows_of
+from cigraph.preparation.moments import LagMoments, expected_moments, lag_vectors
 from cigraph.settings.preparation import PreparationSettings
 
 LOW_WEIGHT = 0.5
@@ -16,7 +16,7 @@ LOW_WEIGHT = 0.5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Prepared:
-    """A regular, cleaned, standardised series. A window is named by the row on which it ends.
+    """A regular, cleaned, standardised series. A lag vector is named by the row on which it ends.
 
     Where a value is observed, `transformed = trend + cycles + scales * values`.
     """
@@ -25,7 +25,7 @@ class Prepared:
     index: pd.Index  # (rows,): each row's time, or its row number if the table had no time
     values: Floats  # (rows, n): centred, divided by `scales`, gaps filled in
     observed: Flags  # (rows, n): False where the value is filled in
-    weights: Floats  # (rows,): the weight of the window that ends here; below 1 in spikes and storms
+    weights: Floats  # (rows,): the weight of the lag vector that ends here; below 1 in spikes and storms
     scales: Floats  # (n,): the user's units in one unit of `values`
     step: pd.Timedelta | None  # None if the table had no time
     cycle_rows: int | None  # rows in the shortest calendar cycle, such as 24 for hourly data
@@ -41,13 +41,14 @@ class Prepared:
     trend: Floats  # (rows, n): mean, drift and calibration steps, in the units of `transformed`
     cycles: Floats  # (rows, n): in the units of `transformed`
     left_out: tuple[tuple[str, str], ...]  # (channel, reason)
+    table: pd.DataFrame  # as it was given, so that an analysis can be saved with its data
 
     def __repr__(self) -> str:
         title = f"Prepared: {len(self.values):,} rows of {short_list(self.channels)}"
         return "\n".join([title, *(f"- {note}" for note in self.notes)])
 
-    def window_ends(self, lag: int, rows: Flags | None = None) -> Integers:
-        """The windows of this order that count as evidence. Given `rows`, only those that lie wholly inside them."""
+    def sample_rows(self, lag: int, rows: Flags | None = None) -> Integers:
+        """The samples of this order that count as evidence. Given `rows`, only those that lie wholly inside them."""
         ends = np.arange(lag, len(self.values))
         counts = (self.segments[ends] == self.segments[ends - lag]) & self.observed[lag:].any(axis=1)
         if rows is not None:
@@ -55,16 +56,16 @@ class Prepared:
             counts &= outside[ends + 1] == outside[ends - lag]
         return ends[counts]
 
-    def windows(self, lag: int, ends: Integers) -> Floats:
+    def lag_vectors(self, lag: int, ends: Integers) -> Floats:
         """One row [x(t−p), …, x(t)] for each t in `ends`."""
-        return windows_of(self.values, lag, ends)
+        return lag_vectors(self.values, lag, ends)
 
     def moments(self, lag: int, ends: Integers | None = None) -> LagMoments:
-        """The expected, weighted lag moments of all windows, or of a subset of `window_ends(lag)`."""
-        ends = self.window_ends(lag) if ends is None else ends
+        """The expected, weighted lag moments of all samples, or of a subset of `sample_rows(lag)`."""
+        ends = self.sample_rows(lag) if ends is None else ends
         matrix = expected_moments(self.values, self.draws, self.weights, lag, ends)
         seen = self.observed[ends].astype(float)
-        # Windows that end on an empty row are left out, but such rows still dilute the windows after them.
+        # Samples that end on an empty row are left out, but such rows still dilute the samples after them.
         filled = np.mean([self.observed[ends - age].any(axis=1) for age in range(lag + 1)], axis=0)
         share = (seen.T * filled) @ seen / max(len(ends), 1)
         return LagMoments(matrix, len(ends), (share + share.T) / 2, float(self.weights[ends].sum()))

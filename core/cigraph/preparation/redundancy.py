@@ -8,7 +8,7 @@ import pandas as pd
 from cigraph.errors import short_list
 from cigraph.numerics import Floats, Integers
 from cigraph.preparation.columns import FEWEST_LEVELS, spread, spreads, without_extremes
-from cigraph.preparation.moments import windows_of
+from cigraph.preparation.moments import lag_vectors
 
 _SAMPLE_ROWS = 3000
 _MOST_PARTNERS = 30
@@ -64,9 +64,9 @@ def predictable_channels(table: pd.DataFrame) -> dict[str, str]:
     usable = list(np.flatnonzero(table.nunique() >= FEWEST_LEVELS))
     usable.sort(key=lambda channel: (len(table.columns[channel]), table.columns[channel]))
     while usable and (lag := min(8, 300 // len(usable), len(values) // (6 * len(usable)) - 1)) >= 1:
-        windows = windows_of(values[:, usable], lag, np.arange(lag, min(len(values), _SAMPLE_ROWS)))
-        windows = windows[np.isfinite(windows).all(axis=1)]
-        changes = np.diff(windows, axis=0)  # or a steep trend would make everything look predictable
+        samples = lag_vectors(values[:, usable], lag, np.arange(lag, min(len(values), _SAMPLE_ROWS)))
+        samples = samples[np.isfinite(samples).all(axis=1)]
+        changes = np.diff(samples, axis=0)  # or a steep trend would make everything look predictable
         if len(changes) < 3 * changes.shape[1] or not np.ptp(changes, axis=0).all():
             break
         correlation = np.atleast_2d(np.corrcoef(changes.T))

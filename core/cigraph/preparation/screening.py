@@ -7,8 +7,9 @@ import pandas as pd
 
 from cigraph.errors import DataError, short_list
 from cigraph.numerics import Flags, Floats
-from cigraph.preparation.record import Record, counted
+from cigraph.preparation.record import Record
 from cigraph.settings.preparation import PreparationSettings
+from cigraph.words import counted
 
 FEWEST_ROWS = 8
 _NEARLY_EMPTY = 0.2  # of the readings of the second fullest channel

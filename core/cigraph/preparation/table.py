@@ -9,8 +9,9 @@ import pandas as pd
 from pandas.api import types
 
 from cigraph.errors import DataError, unknown_name
-from cigraph.preparation.record import Record, counted, moment
+from cigraph.preparation.record import Record
 from cigraph.settings.preparation import PreparationSettings
+from cigraph.words import counted, moment
 
 MAX_CHANNELS = 500
 _ISO_TIME = re.compile(r"\s*\d{4}[-/]\d\d([-/]\d\d([T ].*)?)?\s*")
@@ -20,7 +21,7 @@ _OFFSET = r":\d\d(?:\.\d+)? ?(?:Z|[+-]\d\d:?\d\d)$"
 
 def tidy(series: Any, settings: PreparationSettings, record: Record) -> pd.DataFrame:
     """The index is a DatetimeIndex, a TimedeltaIndex or whole row numbers. Gaps are NaN."""
-    frame = _as_frame(series)
+    frame = as_frame(series)
     record.notes.extend(frame.attrs.get("notes", ()))
     frame = _with_time(frame.set_axis(_unique_names(frame.columns), axis=1), record)
     for name in (*settings.channels, *settings.keep, *dict(settings.transforms)):
@@ -37,7 +38,7 @@ def tidy(series: Any, settings: PreparationSettings, record: Record) -> pd.DataF
     return _within_span(table[table.index.notna()].sort_index(kind="stable"), settings)
 
 
-def _as_frame(series: Any) -> pd.DataFrame:
+def as_frame(series: Any) -> pd.DataFrame:
     remedy = "Pass a DataFrame or a 2-D array, with a row for each time and a column for each channel."
     try:
         frame = series if isinstance(series, pd.DataFrame) else pd.DataFrame(series)

@@ -9,8 +9,9 @@ import pandas as pd
 from cigraph.errors import DataError
 from cigraph.numerics import Floats, Integers
 from cigraph.preparation.columns import spread, spreads, without_extremes
-from cigraph.preparation.record import Record, moment
+from cigraph.preparation.record import Record
 from cigraph.settings.preparation import PreparationSettings
+from cigraph.words import moment
 
 CHANGES = ("difference", "log_return")
 _TREND_ALLOWANCE = 10  # a random walk crosses its fitted trend up to this much more often than its mean

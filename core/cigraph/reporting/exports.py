@@ -10,8 +10,8 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from cigraph.autoregressive.model import Model
-from cigraph.autoregressive.ranking import Ranking
+from cigraph.estimators.autoregressive.model import Model
+from cigraph.estimators.autoregressive.ranking import Ranking
 
 
 def to_csv(table: pd.DataFrame) -> str:

@@ -10,8 +10,8 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from cigraph import __version__
-from cigraph.autoregressive.model import Model
-from cigraph.autoregressive.ranking import Ranking
+from cigraph.estimators.autoregressive.model import Model
+from cigraph.estimators.autoregressive.ranking import Ranking
 from cigraph.figures import stability
 from cigraph.figures.graph import graph_figure, legible_strength
 from cigraph.figures.placement import Positions

@@ -12,10 +12,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.api.preparation import Series
+from cigraph.api.preparation import Table
 from cigraph.api.reading import inspect
 from cigraph.errors import Cancelled, DataError
-from cigraph.preparation.record import counted
 from cigraph.progress import ProgressCallback, silent
 from cigraph.reading.sources import File, Upload, load
 from cigraph.settings.preparation import PreparationSettings
@@ -25,6 +24,7 @@ from cigraph.settings.stability import ParallelSettings
 from cigraph.stability.choice import ranking_of
 from cigraph.stability.result import Result, graph_of, records
 from cigraph.stability.tasks import cluster_of, run_tasks
+from cigraph.words import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +108,7 @@ def rank_batch(
 def _named(sources: Any) -> dict[str, Any]:
     if isinstance(sources, str | PathLike | Upload):
         sources = [sources]
-    if isinstance(sources, Series) or not isinstance(sources, Iterable):
+    if isinstance(sources, Table) or not isinstance(sources, Iterable):
         raise DataError("A batch is several series. Give a list of files, or a dict of tables by name.")
     if isinstance(sources, Mapping):
         items = [(str(name), source) for name, source in sources.items()]
@@ -126,10 +126,10 @@ def _name_of(source: Any, number: int) -> str:
     return source.name if isinstance(source, Upload) else f"series {number}"
 
 
-def _loaded(source: Any) -> Series | list[File] | DataError:
+def _loaded(source: Any) -> Table | list[File] | DataError:
     """Files travel as bytes, since a worker may not see this machine's disks."""
     try:
-        return source if isinstance(source, Series) else load([source])
+        return source if isinstance(source, Table) else load([source])
     except DataError as error:
         return error
 
@@ -163,7 +163,7 @@ def _rank_all(
         return {name: _Outcome(error=f"Unexpected failure: {error!r}")}
 
 
-def _rank(table: Series | DataError, options: dict[str, Any], progress: ProgressCallback) -> _Outcome:
+def _rank(table: Table | DataError, options: dict[str, Any], progress: ProgressCallback) -> _Outcome:
     if isinstance(table, DataError):
         return _Outcome(error=str(table))
     try:

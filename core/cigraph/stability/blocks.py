@@ -13,18 +13,18 @@ from cigraph.preparation.prepared import Prepared
 FEWEST_BLOCKS, MOST_BLOCKS = 20, 200
 MOST_CELLS = 2**25  # in all blocks together
 RIDGE = 1e-10  # a channel that is constant in these blocks then passes for faint, unrelated noise
-WINDOWS_PER_COEFFICIENT = 3
+SAMPLES_PER_COEFFICIENT = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """The first axis of each field runs over the blocks. A window is whole within its block, so none is spliced."""
+    """The first axis of each field runs over the blocks. A lag vector is whole within its block, so none is spliced."""
 
-    products: Floats  # Σ weight · w wᵀ over the block's windows w
+    products: Floats  # Σ weight · w wᵀ over the block's samples w
     sums: Floats  # Σ weight · w
     weights: Floats
-    windows: Floats
-    together: Floats  # (blocks, n, n): the windows in which both channels were observed
+    samples: Floats
+    together: Floats  # (blocks, n, n): the samples in which both channels were observed
 
     @classmethod
     def of(cls, prepared: Prepared, lag: int, parts: Sequence[Integers]) -> "Blocks":
@@ -37,23 +37,23 @@ class Blocks:
 
     @classmethod
     def cut(cls, prepared: Prepared, lag: int, ends: Integers) -> "Blocks":
-        """About √N runs of neighbouring windows: four days each in a year of hours, so a spell of weather fits."""
+        """About √N runs of neighbouring samples: four days each in a year of hours, so a spell of weather fits."""
         room = max(MOST_CELLS // (len(prepared.channels) * (lag + 1)) ** 2, FEWEST_BLOCKS)
         count = min(max(math.isqrt(len(ends)), 3 * FEWEST_BLOCKS), MOST_BLOCKS, room, len(ends))
         return cls.of(prepared, lag, np.array_split(ends, count))
 
     def __len__(self) -> int:
-        return len(self.windows)
+        return len(self.samples)
 
     def pooled(self, counts: Floats | Integers | None = None) -> LagMoments:
         """The moments of the blocks, each taken so many times, about their own mean."""
         counts = np.ones(len(self)) if counts is None else counts.astype(float)
-        weight, windows = counts @ self.weights, counts @ self.windows
+        weight, samples = counts @ self.weights, counts @ self.samples
         mean = counts @ self.sums / weight
         matrix = np.tensordot(counts, self.products, 1) / weight - np.outer(mean, mean) + RIDGE * np.eye(len(mean))
-        return LagMoments(matrix, float(windows), np.tensordot(counts, self.together, 1) / windows, float(weight))
+        return LagMoments(matrix, float(samples), np.tensordot(counts, self.together, 1) / samples, float(weight))
 
 
-def windows_needed(prepared: Prepared, lag: int) -> int:
+def samples_needed(prepared: Prepared, lag: int) -> int:
     """With fewer, noise passes for edges."""
-    return max(WINDOWS_PER_COEFFICIENT * len(prepared.channels) * (lag + 1), FEWEST_BLOCKS)
+    return max(SAMPLES_PER_COEFFICIENT * len(prepared.channels) * (lag + 1), FEWEST_BLOCKS)

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cigraph.autoregressive.fitting.dual import dual_of
-from cigraph.autoregressive.model import Model
-from cigraph.autoregressive.ranking import Ranking, pair_list
-from cigraph.autoregressive.spectra import edge_strengths, inverse_spectrum, midpoint_frequencies, squared_coherence
 from cigraph.errors import Cancelled, DataError, unknown_name
+from cigraph.estimators.autoregressive.model import Model
+from cigraph.estimators.autoregressive.ranking import Ranking, pair_list
+from cigraph.model.autoregression.dual import dual_of
+from cigraph.model.spectra import edge_strengths, inverse_spectrum, midpoint_frequencies, squared_coherence
 from cigraph.numerics import Floats, Integers, one_blas_thread, upper
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.stability import FEWEST_RESAMPLES, BootstrapSettings, ParallelSettings
-from cigraph.stability.blocks import Blocks, windows_needed
+from cigraph.stability.blocks import Blocks, samples_needed
 from cigraph.stability.choice import Choice, Chooser, Subject, ranking_of
 from cigraph.stability.result import Result, pair_table, pairs_in, records
 from cigraph.stability.tasks import cluster_of, run_tasks
@@ -104,7 +104,7 @@ def bootstrap_graph(
     with cluster_of(parallel), one_blas_thread():
         ranking = ranking_of(series, progress, options)
         prepared, lags = ranking.best.study.prepared, _rival_lags(ranking)
-        blocks = Blocks.cut(prepared, lags[-1], prepared.window_ends(ranking.lags[-1]))
+        blocks = Blocks.cut(prepared, lags[-1], prepared.sample_rows(ranking.lags[-1]))
         shares = np.full(len(blocks), 1 / len(blocks))
         counts = np.random.default_rng(settings.seed).multinomial(len(blocks), shares, settings.resamples)
         chooser = replace(Chooser.of(ranking, lags), optimism=_optimism(blocks, counts, ranking.best.lag))
@@ -116,7 +116,7 @@ def bootstrap_graph(
         raise Cancelled
     cancelled = len(choices) < settings.resamples
     notes = [
-        f"Drew {len(choices):,} resamples of {len(blocks)} blocks, each of about {blocks.windows.mean():,.0f} rows."
+        f"Drew {len(choices):,} resamples of {len(blocks)} blocks, each of about {blocks.samples.mean():,.0f} rows."
     ]
     notes += ["The resampling was cancelled early, so the shares are rougher."] * cancelled
     bias = 2 * chooser.optimism / ranking.samples  # once for the series' own noise, and once for the resample's
@@ -125,9 +125,9 @@ def bootstrap_graph(
 
 
 def _rival_lags(ranking: Ranking) -> tuple[int, ...]:
-    """The lags that might win in a resample, and that it can support with two thirds of the distinct windows."""
+    """The lags that might win in a resample, and that it can support with two thirds of the distinct samples."""
     best, prepared = ranking.best, ranking.best.study.prepared
-    if ranking.samples < 2 / 3 * windows_needed(prepared, best.lag):
+    if ranking.samples < 2 / 3 * samples_needed(prepared, best.lag):
         raise DataError(
             f"Too few rows to resample {len(prepared.channels)} channels at lag {best.lag}. "
             "Give a longer series, or choose fewer channels or a lower lag."
@@ -137,7 +137,7 @@ def _rival_lags(ranking: Ranking) -> tuple[int, ...]:
         # A likelihood ratio of L varies by about 2√L, and L is at most the deficit plus the change in penalty.
         penalties = [best.study.scoring.score(0.0, either, best.absent_flags) for either in (lag, best.lag)]
         deficit = max(score - best.score, 0)
-        supported = lag < best.lag or windows_needed(prepared, lag) <= ranking.samples
+        supported = lag < best.lag or samples_needed(prepared, lag) <= ranking.samples
         return supported and deficit <= LAG_DOUBT * 2 * np.sqrt(deficit + np.ptp(penalties))
 
     return tuple(sorted({best.lag, *(lag for lag, score in ranking.lag_scores.items() if might_win(lag, score))}))
@@ -150,7 +150,7 @@ def _optimism(blocks: Blocks, counts: Integers, lag: int) -> float:
     """
     original = dual_of(blocks.pooled().shortened(lag)).origin().coefficients
     duals = (dual_of(blocks.pooled(row).shortened(lag)) for row in counts[:FEWEST_RESAMPLES])
-    gain = np.mean([dual.misfit(original) - dual.origin().value for dual in duals]) * blocks.windows.sum()
+    gain = np.mean([dual.misfit(original) - dual.origin().value for dual in duals]) * blocks.samples.sum()
     n = len(original)
     return float(gain / (n * (n + 1) / 2 + lag * n * n))
 

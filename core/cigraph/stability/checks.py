@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cigraph.autoregressive.fitting.dual import dual_of, transition_of
-from cigraph.autoregressive.model import Model
 from cigraph.errors import DataError
+from cigraph.estimators.autoregressive.model import Model
+from cigraph.model.autoregression.dual import dual_of, transition_of
 from cigraph.numerics import Floats, one_blas_thread
 from cigraph.progress import Progress, ProgressCallback, silent
 from cigraph.settings.stability import CheckSettings
@@ -84,7 +84,7 @@ def _largest_root(whitening: Floats) -> float:
 
 def _forecasts(model: Model, chooser: Chooser, holdout: float, progress: ProgressCallback) -> pd.DataFrame:
     prepared, n = model.study.prepared, len(model.whitening)
-    ends = prepared.window_ends(max(model.lag, 1))
+    ends = prepared.sample_rows(max(model.lag, 1))
     training, testing = np.split(ends, [round(len(ends) * (1 - holdout))])
     if len(training) < n * (model.lag + 2) or len(testing) < 5:
         raise DataError("Too few rows to hold some out. Give a longer series, or choose fewer channels or a lower lag.")

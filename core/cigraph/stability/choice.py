@@ -5,21 +5,21 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from cigraph.api.preparation import Series
+from cigraph.api.preparation import Table
 from cigraph.api.ranking import rank_graphs
-from cigraph.autoregressive.fitting.work import Work
-from cigraph.autoregressive.ranking import Ranking
-from cigraph.autoregressive.scores import Scoring
-from cigraph.autoregressive.search.board import Board
-from cigraph.autoregressive.search.local import find_best
-from cigraph.autoregressive.spectra import edge_strengths
 from cigraph.errors import Cancelled, DataError, short_list
+from cigraph.estimators.autoregressive.ranking import Ranking
+from cigraph.estimators.autoregressive.search.local import find_best
+from cigraph.estimators.autoregressive.search.state import SearchState
+from cigraph.model.scores import Scoring
+from cigraph.model.spectra import edge_strengths
 from cigraph.numerics import Flags, Floats, upper
 from cigraph.preparation.moments import LagMoments
 from cigraph.progress import Progress, ProgressCallback
 from cigraph.settings.ranking import Criterion
+from cigraph.work import Work
 
-Subject: TypeAlias = Series | Ranking
+Subject: TypeAlias = Table | Ranking
 
 
 def ranking_of(subject: Subject, progress: ProgressCallback, options: dict[str, Any]) -> Ranking:
@@ -68,12 +68,14 @@ class Chooser:
         forbidden = self.forbidden | apart
         free = ~(self.forced | forbidden)
         plain = Scoring.of(self.criterion, moments, np.ones(moments.channel_count))
-        if self.criterion == "aicc" and plain.parameters(self.lags[-1], np.zeros_like(free)) + 2 > moments.windows:
+        if self.criterion == "aicc" and plain.parameters(self.lags[-1], np.zeros_like(free)) + 2 > moments.samples:
             raise DataError("Too few rows in a part of the series for AICc. Use BIC, or take longer parts.")
         scoring = _ResampleScoring(**vars(plain), optimism=self.optimism)
-        board = Board(moments, scoring, self.lags, forbidden, free, 1, Work(lambda: progress(Progress("Searching"))))
-        find_best(board, forbidden | (self.hint & free))
-        best = board.leaders[0]
+        state = SearchState(
+            moments, scoring, self.lags, forbidden, free, 1, Work(lambda: progress(Progress("Searching")))
+        )
+        find_best(state, forbidden | (self.hint & free))
+        best = state.leaders[0]
         assert best.fit
         strengths = np.where(apart, np.nan, upper(edge_strengths(best.fit.coefficients)) * ~best.absent)
         return Choice(best.lag, ~best.absent, strengths, best.fit.coefficients.copy())

@@ -7,21 +7,21 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.api.preparation import Series
-from cigraph.autoregressive.fitting.dual import dual_of
-from cigraph.autoregressive.ranking import pair_list
-from cigraph.autoregressive.spectra import edge_strengths
+from cigraph.api.preparation import Table
 from cigraph.errors import DataError, short_list
+from cigraph.estimators.autoregressive.ranking import pair_list
+from cigraph.model.autoregression.dual import dual_of
+from cigraph.model.spectra import edge_strengths
 from cigraph.numerics import Floats, one_blas_thread, upper
 from cigraph.preparation.moments import LagMoments
-from cigraph.preparation.record import counted, moment
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.stability import ComparisonSettings, Grouping
-from cigraph.stability.blocks import Blocks, windows_needed
+from cigraph.stability.blocks import Blocks, samples_needed
 from cigraph.stability.choice import Chooser, Subject, ranking_of
 from cigraph.stability.differences import difference_p_values, holm
 from cigraph.stability.groups import Group, groups_within, prepared_alike
 from cigraph.stability.result import Result, graph_of, pair_table, pairs_in, records
+from cigraph.words import counted, moment
 
 SMALL_GROUP = 0.25  # of the rows; weekends are just above it
 
@@ -48,7 +48,7 @@ class Comparison(Result):
 
 def compare_groups(
     series: Subject,
-    other: Series | None = None,
+    other: Table | None = None,
     *,
     groups: Grouping = "time",
     split: Any = None,
@@ -85,7 +85,7 @@ def compare_groups(
         notes.append(f"Compared at lag {lag}, not {ranking.best.lag}: a group has too few unbroken stretches for more.")
     columns: dict[str, Any] = {}
     with one_blas_thread():
-        blocks = [Blocks.cut(group.prepared, lag, group.prepared.window_ends(lag, group.rows)) for group in (one, two)]
+        blocks = [Blocks.cut(group.prepared, lag, group.prepared.sample_rows(lag, group.rows)) for group in (one, two)]
         for number, moments in enumerate(map(Blocks.pooled, blocks), 1):
             columns[f"linked_{number}"] = Chooser.of(ranking, (lag,)).choose(moments, progress).linked
             columns[f"strength_{number}"] = _strengths(moments)
@@ -93,14 +93,14 @@ def compare_groups(
     table["adjusted_p"] = holm(table["p_value"].to_numpy())
     table["differs"] = table["adjusted_p"] <= settings.level
     table = table.sort_values("p_value", ignore_index=True)
-    names, samples = (one.name, two.name), (int(blocks[0].windows.sum()), int(blocks[1].windows.sum()))
-    rows = [len(group.prepared.window_ends(0, group.rows)) for group in (one, two)]
+    names, samples = (one.name, two.name), (int(blocks[0].samples.sum()), int(blocks[1].samples.sum()))
+    rows = [len(group.prepared.sample_rows(0, group.rows)) for group in (one, two)]
     return Comparison(_summary(table, names, rows), table, tuple(notes), study.channels, names, samples, lag)
 
 
 def _largest_lag(group: Group, wanted: int) -> int:
     """Windows lie wholly inside their group, so a long lag would leave few of a night's twelve hours."""
-    rows = len(group.prepared.window_ends(0, group.rows))
+    rows = len(group.prepared.sample_rows(0, group.rows))
     if not rows:
         first, last = map(moment, group.prepared.index[[0, -1]])
         raise DataError(
@@ -108,11 +108,11 @@ def _largest_lag(group: Group, wanted: int) -> int:
             "Choose other groups, or add data."
         )
     for lag in range(wanted, min(wanted, 1) - 1, -1):
-        windows = len(group.prepared.window_ends(lag, group.rows))
-        if windows >= windows_needed(group.prepared, lag) and (windows >= rows / 2 or lag <= 1):
+        windows = len(group.prepared.sample_rows(lag, group.rows))
+        if windows >= samples_needed(group.prepared, lag) and (windows >= rows / 2 or lag <= 1):
             return lag
     raise DataError(
-        f"Too few rows for the group '{group.name}': it needs {windows_needed(group.prepared, lag)} that follow one "
+        f"Too few rows for the group '{group.name}': it needs {samples_needed(group.prepared, lag)} that follow one "
         f"another, and has {windows}. Choose other groups, fewer channels or a longer series."
     )
 
@@ -120,7 +120,7 @@ def _largest_lag(group: Group, wanted: int) -> int:
 def _strengths(moments: LagMoments) -> Floats:
     """With no edge left out, and less what noise adds: either would make the smaller group look different."""
     strengths = upper(edge_strengths(dual_of(moments).origin().coefficients))
-    noise = (2 * moments.lag + 1) / (moments.windows - len(moments.matrix) + 1) * (1 - strengths) ** 2
+    noise = (2 * moments.lag + 1) / (moments.samples - len(moments.matrix) + 1) * (1 - strengths) ** 2
     return np.where(upper(moments.pair_share) > 0, np.maximum(strengths - noise, 0), np.nan)
 
 

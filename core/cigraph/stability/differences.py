@@ -1,4 +1,4 @@
-"""A test, for each pair, that its partial coherency is the same in two groups of windows.
+"""A test, for each pair, that its partial coherency is the same in two groups of samples.
 
 Partial coherency has a size and a phase but no units, so a group that is merely noisier does not differ, and a link
 that changes its sign or delay does. The covariance comes from a block jackknife, which heavy tails do not mislead.
@@ -7,8 +7,8 @@ that changes its sign or delay does. The covariance comes from a block jackknife
 import numpy as np
 from scipy.special import fdtrc
 
-from cigraph.autoregressive.fitting.dual import dual_of
-from cigraph.autoregressive.spectra import inverse_spectrum, midpoint_frequencies
+from cigraph.model.autoregression.dual import dual_of
+from cigraph.model.spectra import inverse_spectrum, midpoint_frequencies
 from cigraph.numerics import Floats, upper
 from cigraph.preparation.moments import LagMoments
 from cigraph.progress import Progress, ProgressCallback

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cigraph.api.preparation import Series, prepare
+from cigraph.api.preparation import Table, prepare
 from cigraph.errors import DataError
 from cigraph.numerics import Flags
 from cigraph.preparation.prepared import Prepared
-from cigraph.preparation.record import moment
 from cigraph.progress import ProgressCallback
 from cigraph.settings.stability import ComparisonSettings
+from cigraph.words import moment
 
 # The two names, and which times belong to the second.
 CALENDAR_GROUPS: dict[str, tuple[tuple[str, str], Callable[[pd.DatetimeIndex], Flags]]] = {
@@ -43,7 +43,7 @@ def groups_within(prepared: Prepared, settings: ComparisonSettings) -> tuple[Gro
     return Group(names[0], prepared, ~second), Group(names[1], prepared, second)
 
 
-def prepared_alike(first: Prepared, other: Series, progress: ProgressCallback) -> Prepared:
+def prepared_alike(first: Prepared, other: Table, progress: ProgressCallback) -> Prepared:
     """The other series with the first one's channels and transforms, so that each pair means the same in both."""
     transforms = tuple(zip(first.channels, first.transforms, strict=True))
     alike: dict[str, Any] = {"channels": first.channels, "keep": first.channels, "transforms": transforms}

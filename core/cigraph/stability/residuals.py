@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
-from cigraph.autoregressive.fitting.dual import transition_of
-from cigraph.autoregressive.model import Model, Pair
+from cigraph.estimators.autoregressive.model import Model, Pair
+from cigraph.model.autoregression.dual import transition_of
 from cigraph.numerics import Floats, Integers
 from cigraph.preparation.prepared import Prepared
 
 EXTRA_LAGS = 10
-ENOUGH_WINDOWS = 500
+ENOUGH_SAMPLES = 500
 LONGEST_CYCLE = 100  # rows
 
 
@@ -30,9 +30,9 @@ class Whiteness:
 
 
 def preferably_complete(prepared: Prepared, lag: int, ends: Integers) -> Integers:
-    """The windows without a filled-in value, which has seen the future, unless that leaves too few."""
-    complete = np.intersect1d(ends, prepared.window_ends(lag, np.asarray(prepared.observed.all(axis=1))))
-    return complete if len(complete) >= min(len(ends) / 2, ENOUGH_WINDOWS) else ends
+    """The samples without a filled-in value, which has seen the future, unless that leaves too few."""
+    complete = np.intersect1d(ends, prepared.sample_rows(lag, np.asarray(prepared.observed.all(axis=1))))
+    return complete if len(complete) >= min(len(ends) / 2, ENOUGH_SAMPLES) else ends
 
 
 def forecast_errors(prepared: Prepared, whitening: Floats, ends: Integers) -> Floats:
@@ -48,7 +48,7 @@ def forecast_errors(prepared: Prepared, whitening: Floats, ends: Integers) -> Fl
 def whiteness_of(model: Model) -> Whiteness:
     """Q = N Σ_k ‖C_k‖² N/N_k, with C_k the covariance of the whitened errors k steps apart, from N_k pairs of rows."""
     prepared, n = model.study.prepared, len(model.whitening)
-    every = prepared.window_ends(model.lag)
+    every = prepared.sample_rows(model.lag)
     ends = preferably_complete(prepared, model.lag, every)
     cycle = prepared.cycle_rows if (prepared.cycle_rows or 0) <= LONGEST_CYCLE else None
     lags = max(min(max(model.lag + EXTRA_LAGS, cycle or 0), len(ends) // 5), model.lag + 1)
@@ -69,7 +69,7 @@ def whiteness_of(model: Model) -> Whiteness:
     robust = float((squares / np.maximum(lagged_sums(white**2), 1e-300)).sum())
     # An absent pair returns the 2p lagged coefficients that the complete graph would have spent on it.
     fitted = n * n * model.lag - 2 * model.lag * int(model.absent_flags.sum())
-    # Fitting has whitened these windows only so far as it was done on them.
+    # Fitting has whitened these samples only so far as it was done on them.
     freedom = max(round(n * n * np.count_nonzero(counts) - fitted * len(ends) / len(every)), 1)
     correlations = lagged_sums(errors / np.linalg.norm(errors, axis=0))
     place = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)

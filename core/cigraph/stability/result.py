@@ -9,7 +9,7 @@ from typing import Any
 import networkx as nx
 import pandas as pd
 
-from cigraph.autoregressive.model import Pair, Study
+from cigraph.estimators.autoregressive.model import Pair, Study
 
 
 @dataclass(frozen=True, eq=False, repr=False)

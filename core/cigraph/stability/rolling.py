@@ -8,19 +8,19 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.autoregressive.model import Study
 from cigraph.errors import DataError, short_list
+from cigraph.estimators.autoregressive.model import Study
 from cigraph.numerics import Floats, Integers, one_blas_thread
 from cigraph.preparation.grid import parsed_step
 from cigraph.preparation.prepared import Prepared
-from cigraph.preparation.record import moment
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.stability import ParallelSettings, RollingSettings
-from cigraph.stability.blocks import Blocks, windows_needed
+from cigraph.stability.blocks import Blocks, samples_needed
 from cigraph.stability.choice import Chooser, Subject, ranking_of
 from cigraph.stability.differences import difference_p_values
 from cigraph.stability.result import Result, graph_of, pair_table, records
 from cigraph.stability.tasks import cluster_of, run_tasks
+from cigraph.words import moment
 
 USUAL_PARTS, MOST_PARTS = 8, 1000  # the series' length over the window's
 OVERLAP = 4  # windows that hold each row
@@ -74,7 +74,7 @@ def rolling_graphs(
         ranking = ranking_of(series, progress, options)
         study, prepared = ranking.best.study, ranking.best.study.prepared
         length, lag = _length_and_lag(prepared, settings.window, ranking.best.lag)
-        ends = prepared.window_ends(lag)
+        ends = prepared.sample_rows(lag)
         count = min(round(OVERLAP * (len(ends) / length - 1)) + 1, MOST_PARTS)
         starts = np.linspace(0, len(ends) - length, count).round().astype(int)
         chooser = Chooser.of(ranking, (lag,))
@@ -97,18 +97,18 @@ def rolling_graphs(
 
 
 def _length_and_lag(prepared: Prepared, window: str | None, best_lag: int) -> tuple[int, int]:
-    rows = len(prepared.window_ends(best_lag))
-    shortest, longest = max(windows_needed(prepared, min(best_lag, 1)), -(-rows // MOST_PARTS)), 2 * rows // 3
+    rows = len(prepared.sample_rows(best_lag))
+    shortest, longest = max(samples_needed(prepared, min(best_lag, 1)), -(-rows // MOST_PARTS)), 2 * rows // 3
     if shortest > longest:
         raise DataError(
             f"Too few rows for sliding windows: {len(prepared.channels)} channels need about {3 * shortest // 2 + 2}. "
             "Give a longer series, or choose fewer channels."
         )
-    usual = max(min(max(rows // USUAL_PARTS, 2 * windows_needed(prepared, best_lag)), rows // 2), shortest)
+    usual = max(min(max(rows // USUAL_PARTS, 2 * samples_needed(prepared, best_lag)), rows // 2), shortest)
     length = usual if window is None else _rows_in(prepared, window.strip())
     if not shortest <= length <= longest:
         raise DataError(f"The window '{window}' holds {length:,} rows. Choose one of {shortest:,} to {longest:,} rows.")
-    return length, max(lag for lag in range(best_lag + 1) if windows_needed(prepared, lag) <= length)
+    return length, max(lag for lag in range(best_lag + 1) if samples_needed(prepared, lag) <= length)
 
 
 def _rows_in(prepared: Prepared, window: str) -> int:
@@ -125,7 +125,7 @@ def _rows_in(prepared: Prepared, window: str) -> int:
 def _switches(study: Study, lag: int, strengths: Floats, middles: Integers, progress: ProgressCallback) -> pd.DataFrame:
     """Fit one step to each pair's strength. It counts if the edge comes or goes there, and the two sides test apart."""
     prepared, filled = study.prepared, np.nan_to_num(strengths)
-    ends, before = prepared.window_ends(lag), np.arange(1, len(middles))
+    ends, before = prepared.sample_rows(lag), np.arange(1, len(middles))
 
     def rises(values: np.ndarray) -> Floats:
         totals = np.cumsum(values, axis=1)

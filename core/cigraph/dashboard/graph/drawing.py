@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import networkx as nx
 import streamlit as st
 
-from cigraph.autoregressive.evidence.explain import Evidence
 from cigraph.dashboard.choices import kept, remembered
 from cigraph.dashboard.graph.panels import PAIR_TAB, open_pair
 from cigraph.dashboard.graph.places import ask_for_places
 from cigraph.dashboard.graph.variants import VARIANTS, compare_with, stop_comparing
 from cigraph.dashboard.selection import Selection
 from cigraph.dashboard.widgets import choose_view, show_figure
+from cigraph.evidence.explain import Evidence
 from cigraph.figures import graph as figures
 from cigraph.figures.network import CROWDED
 from cigraph.figures.placement import Positions, communities, on_ring

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from cigraph.autoregressive.evidence.explain import Evidence
-from cigraph.autoregressive.evidence.wording import CAUTIONS
-from cigraph.autoregressive.model import Model
-from cigraph.autoregressive.ranking import pair_list
 from cigraph.dashboard.choices import choose, kept, remembered, show_value
 from cigraph.dashboard.running import stop_job
 from cigraph.dashboard.selection import Selection, draw_pair
 from cigraph.dashboard.sources import true_graph
 from cigraph.dashboard.widgets import as_markdown, show_figure, show_table
+from cigraph.estimators.autoregressive.model import Model
+from cigraph.estimators.autoregressive.ranking import pair_list
+from cigraph.evidence.explain import Evidence
+from cigraph.evidence.wording import CAUTIONS
 from cigraph.figures.graph import edge_changes
 from cigraph.figures.network import CROWDED
 from cigraph.figures.ranking import lag_figure

@@ -6,11 +6,11 @@ import networkx as nx
 import numpy as np
 import streamlit as st
 
-from cigraph.autoregressive.ranking import pair_list
 from cigraph.dashboard.running import stop_job
 from cigraph.dashboard.selection import Selection
 from cigraph.dashboard.widgets import as_markdown
 from cigraph.errors import short_list
+from cigraph.estimators.autoregressive.ranking import pair_list
 from cigraph.figures.graph import edge_changes
 from cigraph.preparation.prepared import Prepared
 from cigraph.settings.preparation import PreparationSettings

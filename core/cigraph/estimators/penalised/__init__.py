@@ -1,0 +1,1 @@
+"""The penalised multiperiod estimator of Lie and Suzuki, and the choice of its penalty."""

@@ -1,0 +1,113 @@
+"""Ways in which a correctly estimated edge, or its absence, can mislead."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import fft
+from scipy.ndimage import maximum_filter1d
+
+from cigraph.estimators.autoregressive.search.neighbourhood import wald_costs
+from cigraph.evidence.strength import Strengths
+from cigraph.model.autoregression.curvature import pair_curvatures
+from cigraph.model.autoregression.dual import DualPoint
+from cigraph.numerics import Flags, Floats, Integers
+from cigraph.preparation.columns import runs_of
+from cigraph.preparation.moments import batches
+from cigraph.preparation.prepared import LOW_WEIGHT, Prepared
+
+NOBODY = -1  # in place of a channel's number
+DERIVED = 0.8  # strength
+VANISHED = 1 / 3  # the share of a link that may be left once it is explained away
+NOISE_SHARES = np.linspace(0, 0.99, 100)  # of the most white noise that a channel could hold
+JUMP = 4.0  # standard deviations of a channel's prediction error
+FEWEST_EPISODES = 3
+EPISODE_GAP = 6  # steps; jumps that are closer belong to one episode
+
+
+def common_effects(strengths: Strengths, matrix: Floats, prices: Floats) -> Integers:
+    """For each edge whose ends are unrelated on their own, the shared neighbour that links them.
+
+    `matrix` holds the strengths by channel, and `prices` the penalties per lag vector: less coherence earns no edge.
+    """
+    first, second = np.triu_indices(len(matrix), 1)
+    shared = np.minimum(matrix[first], matrix[second])
+    unrelated = strengths.coherence < np.minimum(prices, strengths.overall / 4)
+    return np.where(unrelated & shared.any(axis=1), shared.argmax(axis=1), NOBODY)
+
+
+def noisy_neighbours(complete: DualPoint, matrix: Floats, prices: Floats) -> Integers:
+    """For each edge, the shared neighbour in which some amount of white noise would explain it away."""
+    layout, n = complete.layout, len(matrix)
+    edges = np.flatnonzero(matrix[layout.first, layout.second])
+    culprits = np.full(len(prices), NOBODY)
+    if not len(edges):
+        return culprits
+    precisions = np.linalg.inv(pair_curvatures(complete, edges)) / 2
+    slopes = complete.slope[edges]
+    # What is left must not earn an edge, give or take the sampling error that removing much noise magnifies.
+    before = np.einsum("ph,phg,pg->p", slopes, precisions, slopes)
+    least = prices[edges].clip(before * VANISHED / 2, before * VANISHED)
+    inverses = np.stack([root.T @ root for root in (complete.whitener, complete.whitener[:-n])])
+    for channel, neighbours in enumerate(matrix > 0):
+        near = np.flatnonzero(neighbours[layout.first[edges]] & neighbours[layout.second[edges]])
+        moved = slopes[near, None] + _slope_shifts(inverses, channel, n, layout.rows[edges[near]])
+        costs = np.vecdot(moved @ precisions[near], moved).min(axis=1)
+        better = costs < least[near]
+        least[near[better]], culprits[edges[near[better]]] = costs[better], channel
+    return culprits
+
+
+def _slope_shifts(inverses: Floats, channel: int, n: int, rows: Integers) -> Floats:
+    """What taking each of `NOISE_SHARES` out of a channel adds to the slopes of the pairs on these rows.
+
+    The slope collects X = R⁻¹ − R_past⁻¹. If an inverse K has the block U Λ Uᵀ on the channel, then by Woodbury
+    a variance s adds s / (1 − sλ) f fᵀ for each column f of K U.
+    """
+    levels, vectors = np.linalg.eigh(inverses[:, channel::n, channel::n])
+    amounts = NOISE_SHARES[:, None, None] / levels.max()
+    gains = (amounts / (1 - amounts * levels) * [[2], [-2]]).reshape(len(amounts), -1)
+    columns, times = np.hstack(list(inverses[:, :, channel::n] @ vectors)), levels.shape[1]
+    first, second = (fft.rfft(columns[end], 2 * times - 1, axis=1) for end in np.hsplit(rows, 2))
+    return gains @ fft.fftshift(fft.irfft(first.conj() * second, 2 * times - 1, axis=1), axes=1).mT
+
+
+def episodes(
+    complete: DualPoint, prepared: Prepared, ends: Integers, unwanted: Flags, prices: Floats
+) -> dict[int, Integers]:
+    """The pairs that only downweighted periods link, each with the rows on which those episodes start.
+
+    `unwanted` pairs earn no edge with the weights. Any other pair's link must vanish once those periods are left out.
+    """
+    layout, stormy = complete.layout, prepared.weights < LOW_WEIGHT
+    if not stormy.any():
+        return {}
+    jumps = maximum_filter1d(_jumps(complete, prepared, ends) & stormy, EPISODE_GAP + 1, axis=1)
+    together = jumps.astype(np.float32) @ jumps.T.astype(np.float32)
+    pairs = np.flatnonzero(together[layout.first, layout.second] >= FEWEST_EPISODES)
+    if not len(pairs):
+        return {}
+
+    def costs(samples: Integers) -> Floats:
+        """Without weights, in units of an edge's price."""
+        moments = replace(prepared, weights=np.ones(len(stormy))).moments(layout.lag, samples).matrix
+        point = replace(complete.dual, moments=moments).at(layout.zeros())
+        return np.ones(len(pairs)) if point is None else wald_costs(point, pairs) / prices[pairs]
+
+    calm = ends[~maximum_filter1d(stormy, 2 * max(layout.lag, EPISODE_GAP) + 1)[ends]]
+    found = {}
+    for pair in pairs[(costs(ends) > 1) & (unwanted[pairs] | (costs(calm) < VANISHED))]:
+        starts, stops = runs_of(jumps[layout.first[pair]] & jumps[layout.second[pair]])
+        if len(starts) >= FEWEST_EPISODES:
+            found[int(pair)] = np.minimum(starts + EPISODE_GAP // 2, stops - 1)
+    return found
+
+
+def _jumps(complete: DualPoint, prepared: Prepared, ends: Integers) -> Flags:
+    """Where a reading is far from what the past predicts: (n, rows)."""
+    coefficients, n = complete.coefficients, complete.layout.channel_count
+    mixing = np.linalg.inv(coefficients[:, -n:])
+    to_errors = mixing @ coefficients / np.linalg.norm(mixing, axis=1, keepdims=True)
+    jumps = np.zeros_like(prepared.observed)
+    for batch in batches(ends, coefficients.shape[1]):
+        jumps[batch] = np.abs(prepared.lag_vectors(complete.layout.lag, batch) @ to_errors.T) > JUMP
+    return (jumps & prepared.observed).T

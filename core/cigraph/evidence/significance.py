@@ -1,0 +1,86 @@
+"""A robust test of each pair's 2p+1 inverse-spectrum coefficients θ, and a bound on the strength that they allow.
+
+θ is taken from the complete graph, so neither depends on which edges a search happened to choose.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtrc, ndtri
+
+from cigraph.model.autoregression.dual import DualPoint
+from cigraph.model.spectra import inverse_spectrum, midpoint_frequencies
+from cigraph.numerics import Floats, Integers
+from cigraph.preparation.moments import lag_vectors
+from cigraph.preparation.prepared import Prepared
+
+BLOCKS = 90  # four days each, in a year
+BLOCKS_PER_COEFFICIENT = 8
+CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True, eq=False)
+class Significance:
+    p_values: Floats  # (pairs,)
+    bounds: Floats  # (pairs,): upper confidence limits on the strength
+
+
+def significance(complete: DualPoint, prepared: Prepared, ends: Integers, shares: Floats) -> Significance:
+    """Hotelling's test on blocks of samples. `shares` says how much of each pair was really observed."""
+    width, samples = complete.layout.width, len(ends)
+    blocks = np.array_split(ends, min(samples, max(BLOCKS, BLOCKS_PER_COEFFICIENT * width)))
+    covariance = _sandwich(complete, prepared, blocks) / shares.clip(1 / samples)[:, None, None]
+    root = np.linalg.cholesky(covariance * (1 + 1e-9 * np.eye(width)) + 1e-30 * np.eye(width))
+    statistic = np.square(np.linalg.solve(root, complete.slope[..., None])).sum(axis=(1, 2))
+    spare = max(len(blocks) - width, 1)
+    p_values = fdtrc(width, spare, statistic * spare / (width * len(blocks)))
+    return Significance(p_values, _strength_bounds(complete, root))
+
+
+def false_discovery_rates(p_values: Floats) -> Floats:
+    """Benjamini and Hochberg's adjustment. NaN stays NaN, and does not count as a test."""
+    tested = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
+    scaled = p_values[tested] * len(tested) / np.arange(1, len(tested) + 1)
+    adjusted = p_values.copy()
+    adjusted[tested] = np.minimum.accumulate(scaled[::-1])[::-1]
+    return adjusted
+
+
+def _sandwich(complete: DualPoint, prepared: Prepared, blocks: list[Integers]) -> Floats:
+    """The covariance of each pair's slope 2θ, from the spread of the blocks' influence: (pairs, 2p+1, 2p+1).
+
+    With X = BᵀB and M = 2R⁻¹ − X, a lag vector w moves the slope by −collect(X w wᵀ M), less its mean.
+    """
+    layout, coefficients = complete.layout, complete.coefficients
+    doubled = 2 * complete.whitener.T @ complete.whitener - coefficients.T @ coefficients
+    # Filled-in values are too smooth; with a draw of their error they vary as readings do.
+    values = prepared.values + prepared.draws[:1].sum(axis=0)
+    total = prepared.weights[np.concatenate(blocks)].sum()
+
+    def influence(ends: Integers) -> Floats:
+        samples, weights = lag_vectors(values, layout.lag, ends), prepared.weights[ends] / total
+        errors, images = samples @ coefficients.T, samples @ doubled
+        # The fit leans toward each lag vector by its leverage, so its errors understate the noise.
+        leverages = weights * (np.vecdot(samples, images) + np.vecdot(errors, errors)) / 2
+        weights /= np.sqrt(1 - leverages.clip(max=0.99))
+        moved = (errors * weights[:, None] @ coefficients).T @ images
+        return layout.collect(moved) - weights.sum() * complete.slope
+
+    covariance = np.zeros((len(layout.first), layout.width, layout.width))
+    for start in range(0, len(blocks), 30):
+        batch = np.stack([influence(ends) for ends in blocks[start : start + 30]], axis=-1)
+        covariance += batch @ batch.mT
+    return covariance
+
+
+def _strength_bounds(complete: DualPoint, root: Floats) -> Floats:
+    """Strength is θᵀAθ, so its root is a length: the estimate's, plus a margin along the least certain direction."""
+    layout, frequencies = complete.layout, midpoint_frequencies(64)
+    diagonal = inverse_spectrum(complete.coefficients, frequencies).diagonal(axis1=1, axis2=2).real.T
+    shifts = np.arange(layout.width)
+    waves = np.cos(2 * np.pi * np.outer(frequencies, shifts)) / len(frequencies)
+    by_shift = 1 / (4 * diagonal[layout.first] * diagonal[layout.second]) @ waves
+    metric = by_shift[:, np.abs(shifts[:, None] - shifts)]
+    estimate = np.einsum("ph,phg,pg->p", complete.slope, metric, complete.slope)
+    variance = np.linalg.eigvalsh(root.mT @ metric @ root)[:, -1]
+    return np.minimum((np.sqrt(estimate.clip(0)) + ndtri(CONFIDENCE) * np.sqrt(variance)) ** 2, 1.0)

@@ -1,0 +1,114 @@
+"""The evidence in plain sentences. Channel names pass through as they are: whoever shows the text escapes it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from cigraph.errors import short_list
+from cigraph.evidence.strength import SLOW_STEPS
+
+NEGLIGIBLE = 0.01  # a strength
+RELATED = 0.05  # the mean squared coherence, or squared correlation, from which two channels visibly move together
+GRADES = ((0.25, "strong"), (0.05, "moderate"), (0.0, "weak"))
+UNITS = (("years", 365.25 * 86400), ("days", 86400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
+CAUTIONS = {
+    "derived": "one channel may be computed from the other",
+    "episodes": "linked only during a few episodes",
+    "common_effect": "linked only once a third channel is held fixed",
+    "noise": "could be sensor noise in a third channel",
+}
+
+
+@dataclass(frozen=True)
+class Wording:
+    channels: tuple[str, ...]
+    adjusted: tuple[str, ...]
+    step: pd.Timedelta | None
+
+    def sentence(self, row: Any) -> str:
+        """The verdict on one row of the pair table, then its doubts, if any."""
+        both = f"{row.channel_a} and {row.channel_b}"
+        if math.isnan(row.p_value):
+            return f"{both} were never recorded at the same time, so nothing is known about their link."
+        verdict = {"linked": self._linked, "negligible": _negligible, "undecided": _undecided}[row.verdict]
+        doubts = "; ".join(self._doubts(row))
+        return verdict(row, both) + (f" Caution: {doubts}." if doubts else "")
+
+    def summary(self, table: pd.DataFrame) -> str:
+        linked, negligible, undecided = (table[table["verdict"] == v] for v in ("linked", "negligible", "undecided"))
+        held = f", after adjusting for {short_list(self.adjusted)}" if self.adjusted else ""
+        found = f"{len(linked):,} of {len(table):,} pairs of channels {'is' if len(linked) == 1 else 'are'}"
+        if len(table) == 1:
+            found = f"The two channels are{' not' * linked.empty}"
+        sentences = [f"{found} directly linked{held}."]
+        if unearned := int(((linked["score_change"] < -0.01) & ~linked["approximate"]).sum()):
+            sentences = [f"{found} linked in this model{held}, but it scores better without {unearned} of them."]
+        if unearned and len(table) == 1:
+            sentences = [f"This model links the two channels{held}, but it scores better without the link."]
+        if len(linked):
+            strongest = [f"{row.channel_a}–{row.channel_b} ({row.strength:.2g})" for row in linked[:3].itertuples()]
+            subject = "link is" if len(linked) == 1 else "strongest links are"
+            sentences.append(f"On a scale of 0 to 1, the {subject} {short_list(strongest)}.")
+        parts = [f"{_pairs(len(negligible))} no direct link above {NEGLIGIBLE}"] * bool(len(negligible))
+        parts += [f"{_pairs(len(undecided))} no edge, though a link cannot be ruled out"] * bool(len(undecided))
+        if parts:
+            sentences.append("; ".join(parts) + ".")
+        if doubtful := int(table["cautions"].map(bool).sum()):
+            sentences.append(f"{_pairs(doubtful)} a caution, and no link proves a cause.")
+        else:
+            sentences.append("A link is not a cause: something that was not measured can make one.")
+        return " ".join(sentences)
+
+    def duration(self, steps: float) -> str:
+        if self.step is None:
+            return f"{steps:.0f} rows"
+        seconds = steps * self.step.total_seconds()
+        unit, size = next((unit for unit in UNITS if seconds >= 2 * unit[1]), UNITS[-1])
+        return f"{seconds / size:.3g} {unit}"
+
+    def _linked(self, row: Any, both: str) -> str:
+        grade = next(word for least, word in GRADES if row.strength >= least)
+        text = f"{both} have a {grade} direct link (strength {row.strength:.2g} on a scale of 0 to 1)"
+        if row.strength_slow > 2 * row.strength_fast:
+            text += f", strongest in changes slower than {self.duration(SLOW_STEPS)} ({row.strength_slow:.2g})"
+        elif row.strength_fast > 2 * row.strength_slow:
+            text += f", mostly in changes faster than {self.duration(SLOW_STEPS)}"
+        if row.sign:
+            held = "with the other channels held fixed, " if len(self.channels + self.adjusted) > 2 else ""
+            text += f": {held}{'they rise and fall together' if row.sign > 0 else 'one rises as the other falls'}"
+        if row.sign * row.correlation < -0.1:
+            text += f", although their ordinary correlation is {row.correlation:+.2f}"
+        return text + "."
+
+    def _doubts(self, row: Any) -> list[str]:
+        reasons = {
+            "derived": "one may be computed from the other, or both may measure the same thing",
+            "episodes": f"they are linked only in {len(row.episodes)} episodes ({short_list(row.episodes, 4)})",
+            "common_effect": f"they are linked only once {row.common_effect} is held fixed, which both may feed",
+            "noise": f"the link could be sensor noise in {row.noise_in}",
+        }
+        doubts = [reasons[caution] for caution in row.cautions]
+        if row.score_change < -0.01 and not row.approximate:
+            change = "without" if row.verdict == "linked" else "with"
+            doubts.append(f"the graph scores {-row.score_change:,.1f} points better {change} this edge")
+        elif row.verdict == "linked" and row.q_value > 0.05:
+            doubts.append(f"a robust test does not confirm the link (p = {row.p_value:.2g})")
+        return doubts
+
+
+def _negligible(row: Any, both: str) -> str:
+    limit = f"any direct link is weaker than {NEGLIGIBLE} on a scale of 0 to 1"
+    if row.through and max(row.coherence, row.correlation**2) >= RELATED:
+        return f"{both} move together, but only through other channels, chiefly {short_list(row.through)}: {limit}."
+    return f"{both} have no direct link worth mentioning: {limit}."
+
+
+def _undecided(row: Any, both: str) -> str:
+    reason = "the data show signs of a link" if row.q_value < 0.05 else "the data are too few to rule one out"
+    return f"The graph has no edge between {both}, but {reason}, with a strength of up to {row.bound:.2g}."
+
+
+def _pairs(count: int) -> str:
+    return "1 pair has" if count == 1 else f"{count:,} pairs have"

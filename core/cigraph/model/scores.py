@@ -1,0 +1,54 @@
+"""Information criteria, in the user's units. Lower is better."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from cigraph.numerics import Flags, Floats, upper
+from cigraph.preparation.moments import LagMoments
+from cigraph.settings.ranking import Criterion
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    """score = penalty − 2L, with L = −(N/2)(misfit + n(1 + log 2π)) and the misfit in the user's units."""
+
+    criterion: Criterion
+    samples: float
+    channel_count: int
+    offset: float  # what the standardised misfit lacks
+    surcharge: Floats  # (pairs,): filled-in values are no evidence, so an edge's penalty is divided by its pair's share
+
+    @classmethod
+    def of(cls, criterion: Criterion, moments: LagMoments, scales: Floats) -> "Scoring":
+        n = moments.channel_count
+        offset = 2 * float(np.log(scales).sum()) + n * (1 + math.log(2 * math.pi))
+        share = upper(moments.pair_share).clip(1 / moments.samples, 1)
+        return cls(criterion, moments.samples, n, offset, 1 / share - 1)
+
+    def parameters(self, lag: int, absent: Flags) -> int:
+        n = self.channel_count
+        return n * (n + 1) // 2 + lag * n * n - (2 * lag + 1) * int(np.count_nonzero(absent))
+
+    def log_likelihood(self, misfit: float) -> float:
+        return -self.samples / 2 * (misfit + self.offset)
+
+    def score(self, misfit: float, lag: int, absent: Flags) -> float:
+        k = self.parameters(lag, absent)
+        penalty = self._price * (k + (2 * lag + 1) * float(self.surcharge @ ~absent))
+        if self.criterion == "aicc":
+            penalty += 2 * k * (k + 1) / (self.samples - k - 1)
+        return penalty - 2 * self.log_likelihood(misfit)
+
+    def edge_prices(self, lag: int, absent: Flags) -> Floats:
+        """Each edge's penalty. For AICc it is the tangent at this graph, which convexity makes safe in lower bounds."""
+        prices = self._price * (1 + self.surcharge)
+        if self.criterion == "aicc":
+            k, samples = self.parameters(lag, absent), self.samples
+            prices += 2 * samples * (samples - 1) / (samples - k - 1) ** 2 - 2
+        return (2 * lag + 1) * prices
+
+    @property
+    def _price(self) -> float:
+        return math.log(self.samples) if self.criterion == "bic" else 2.0

@@ -1,1 +1,0 @@
-"""The penalised multiperiod estimator of Lie and Suzuki, the choice of its penalty, and the portfolio."""

@@ -1,0 +1,1 @@
+"""The minimum-variance portfolio, and its test on unseen rows."""

@@ -1,0 +1,80 @@
+"""Minimum-variance weights from one training window of returns."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg import cho_solve, solve_triangular
+from scipy.optimize import nnls
+
+from cigraph.estimators.penalised.layout import layout_of
+from cigraph.estimators.penalised.problem import Moments, Problem
+from cigraph.estimators.penalised.quadratic import solve_quadratic
+from cigraph.numerics import Floats
+from cigraph.progress import ProgressCallback
+from cigraph.settings.portfolio import PortfolioSettings
+
+METHODS = ("Penalised", "Equal weights", "Sample covariance", "Ledoit–Wolf")
+PENALTIES = (0.64, 0.32, 0.16, 0.08, 0.04, 0.02, 0.01, 0.005)
+FOLDS = 3
+
+
+def weights_by_method(returns: Floats, settings: PortfolioSettings, progress: ProgressCallback) -> tuple[Floats, float]:
+    """One row of weights for each of `METHODS`, and the λ1 used. `returns` is (rows, assets), centred, without gaps."""
+    windows = np.lib.stride_tricks.sliding_window_view(returns, settings.horizon, axis=0).mT  # (rows, T, assets)
+    lambda1 = _choose_penalty(windows, settings.long_only, progress) if settings.penalty == "auto" else settings.penalty
+    totals = windows.sum(axis=1)
+    covariances = (
+        next(penalised_covariances(windows, (lambda1,), progress)),
+        np.eye(returns.shape[1]),
+        totals.T @ totals / len(totals),
+        ledoit_wolf(totals),
+    )
+    return np.array([minimum_variance(covariance, settings.long_only) for covariance in covariances]), lambda1
+
+
+def minimum_variance(covariance: Floats, long_only: bool) -> Floats:
+    """Minimise wᵀΣw with Σw = 1. Up to scale that is ‖Lᵀw − L⁻¹1‖² for Σ = LLᵀ, to which w ≥ 0 can be added."""
+    factor = np.linalg.cholesky(covariance + 1e-9 * np.diag(covariance.diagonal()))  # the sample's may be singular
+    factor /= factor.diagonal().max()
+    ones = np.ones(len(factor))
+    weights = (
+        nnls(factor.T, solve_triangular(factor, ones, lower=True))[0] if long_only else cho_solve((factor, True), ones)
+    )
+    return weights / weights.sum()
+
+
+def ledoit_wolf(returns: Floats) -> Floats:
+    """The sample covariance, shrunk towards a multiple of the identity (Ledoit and Wolf, 2004)."""
+    sample = returns.T @ returns / len(returns)
+    target = sample.diagonal().mean() * np.eye(len(sample))
+    noise = (((returns**2).sum(axis=1) ** 2).mean() - (sample**2).sum()) / len(returns)
+    distance = ((sample - target) ** 2).sum()
+    return sample + (noise / distance if noise < distance else 1) * (target - sample)
+
+
+def penalised_covariances(
+    windows: Floats, penalties: tuple[float, ...], progress: ProgressCallback
+) -> Iterator[Floats]:
+    """For each λ1, the covariance of a whole window's return: the sum of all blocks of X⁻¹, in the returns' units."""
+    count, periods, n = windows.shape
+    scales = np.sqrt((windows**2).mean(axis=(0, 1)))
+    standard = (windows / scales).reshape(count, -1)
+    layout = layout_of(n, periods, "toeplitz")
+    moments, start = Moments(layout, standard.T @ standard / count), None
+    for lambda1 in penalties:
+        point = solve_quadratic(Problem(moments, lambda1 * layout.copies * ~layout.diagonal), start, progress).point
+        start = point.values
+        yield point.covariance.reshape(periods, n, periods, n).sum(axis=(0, 2)) * np.outer(scales, scales)
+
+
+def _choose_penalty(windows: Floats, long_only: bool, progress: ProgressCallback) -> float:
+    """The λ1 whose portfolio varies least on each third of the window, when fitted to the other two."""
+    folds = np.array_split(np.arange(len(windows)), FOLDS)
+    paths = [penalised_covariances(np.delete(windows, fold, axis=0), PENALTIES, progress) for fold in folds]
+    totals, risks = windows.sum(axis=1), []
+    for covariances in zip(*paths, strict=True):
+        held_out = [totals[fold] @ minimum_variance(c, long_only) for fold, c in zip(folds, covariances, strict=True)]
+        risks.append(np.concatenate(held_out).var())
+        if len(risks) - np.argmin(risks) > 2:
+            break
+    return PENALTIES[np.argmin(risks)]
