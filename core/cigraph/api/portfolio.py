@@ -10,7 +10,7 @@ from cigraph.api.multiperiod import check_size
 from cigraph.errors import DataError
 from cigraph.numerics import one_blas_thread
 from cigraph.portfolio.walk_forward import Portfolio, as_returns, walk_forward
-from cigraph.preparation.record import Record
+from cigraph.preparation.logbook import Logbook
 from cigraph.preparation.table import tidy
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.portfolio import PortfolioSettings
@@ -34,7 +34,7 @@ def build_portfolio(
     `options` are the fields of `PortfolioSettings`. The usual preparation is not applied, since it reads the whole
     series: each training window is prepared on its own.
     """
-    settings, record = PortfolioSettings.from_options(options), Record()
+    settings, record = PortfolioSettings.from_options(options), Logbook()
     table = tidy(series, PreparationSettings.from_options({"channels": channels, "start": start, "end": end}), record)
     table = table.dropna(how="all")
     notes = [*record.notes, *record.left_out_notes()]

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cigraph.errors import DataError, short_list
-from cigraph.numerics import one_blas_thread
-from cigraph.preparation.pipeline import Preparation
+from cigraph.preparation.pipeline import run_preparation
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback, silent
 from cigraph.settings.preparation import PreparationSettings
@@ -23,8 +22,7 @@ def prepare(series: Table, *, progress: ProgressCallback = silent, **options: An
     """
     settings = PreparationSettings.from_options(options)
     if not isinstance(series, Prepared):
-        with one_blas_thread():
-            return Preparation(series, settings, progress).run()
+        return run_preparation(series, settings, progress)
     if differing := [name for name in options if getattr(settings, name) != getattr(series.settings, name)]:
         raise DataError(
             f"The series is already prepared, with another choice of {short_list(differing)}. "

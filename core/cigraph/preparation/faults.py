@@ -7,7 +7,7 @@ import pandas as pd
 
 from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import FEWEST_LEVELS, despiked, runs_of
-from cigraph.preparation.record import Record
+from cigraph.preparation.logbook import Logbook
 from cigraph.words import counted, moment, percent
 
 _SHORTEST_STUCK = 12  # readings
@@ -26,7 +26,7 @@ class Faults:
         return table.fillna(limits), self.side[table.columns].to_numpy() * limits.notna().to_numpy()
 
 
-def find_faults(table: pd.DataFrame, wanted: bool, record: Record) -> Faults:
+def find_faults(table: pd.DataFrame, wanted: bool, logbook: Logbook) -> Faults:
     faulty, sides, limits = np.zeros(table.shape, bool), np.zeros(table.shape, np.int8), np.full(table.shape, np.nan)
     stuck_notes, limit_notes, code_notes = [], list[str](), list[str]()
     for channel, (name, column) in enumerate(table.items() if wanted else ()):
@@ -46,9 +46,9 @@ def find_faults(table: pd.DataFrame, wanted: bool, record: Record) -> Faults:
                 (code_notes if limit is None else limit_notes).append(text)
             if limit is not None:
                 sides[rows[piled], channel], limits[rows[piled], channel] = side, -side * limit
-    record.note_each("Set aside the readings of stuck sensors: {}.", stuck_notes)
-    record.note_each("Took readings on a sensor's limit to mean 'this or beyond': {}.", limit_notes)
-    record.note_each("Set aside a repeated value that lies apart from all other readings: {}.", code_notes)
+    logbook.note_each("Set aside the readings of stuck sensors: {}.", stuck_notes)
+    logbook.note_each("Took readings on a sensor's limit to mean 'this or beyond': {}.", limit_notes)
+    logbook.note_each("Set aside a repeated value that lies apart from all other readings: {}.", code_notes)
     return Faults(*(pd.DataFrame(array, table.index, table.columns) for array in (faulty, sides, limits)))
 
 
@@ -84,7 +84,7 @@ def _pile_at_minimum(readings: Floats) -> tuple[Flags, float | None]:
     return piled, levels[1] if np.median(beside) < np.quantile(readings[~piled], 0.3) else None
 
 
-def level_steps(table: pd.DataFrame, cycles: pd.DataFrame, record: Record) -> pd.DataFrame:
+def level_steps(table: pd.DataFrame, cycles: pd.DataFrame, logbook: Logbook) -> pd.DataFrame:
     """What abrupt, lasting changes of level have added to each row, where they stand out from a channel's wandering."""
     levels, offsets, notes = table - cycles[table.columns], np.zeros(table.shape), []
     for channel, (name, column) in enumerate(levels.items()):
@@ -95,7 +95,7 @@ def level_steps(table: pd.DataFrame, cycles: pd.DataFrame, record: Record) -> pd
                 break
             offsets[rows[step[0]] :, channel] += step[1]
             notes.append(f"{name} ({step[1]:+.3g} at {moment(levels.index[rows[step[0]]])})")
-    record.note_each("Removed steps in level, such as a new calibration leaves: {}.", notes)
+    logbook.note_each("Removed steps in level, such as a new calibration leaves: {}.", notes)
     return pd.DataFrame(offsets, levels.index, levels.columns)
 
 

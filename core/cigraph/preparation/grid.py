@@ -10,7 +10,7 @@ import pandas as pd
 from cigraph.errors import DataError
 from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import runs_of
-from cigraph.preparation.record import Record
+from cigraph.preparation.logbook import Logbook
 from cigraph.reading.step import sampling_step
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.words import counted
@@ -57,22 +57,22 @@ class Grid:
         return ((times.tz_localize(None) - times.tz_convert(None)) / pd.Timedelta(hours=1)).to_numpy()
 
 
-def to_grid(table: pd.DataFrame, settings: PreparationSettings, record: Record) -> Grid:
+def to_grid(table: pd.DataFrame, settings: PreparationSettings, logbook: Logbook) -> Grid:
     """Every column of `table` has at least two readings."""
     timed = table.index.dtype.kind in "mM"
     if settings.calendar == "rows" or not timed:
-        record.notes.append("The rows are taken as evenly spaced" + ("." if timed else ", since there are no times."))
+        logbook.notes.append("The rows are taken as evenly spaced" + ("." if timed else ", since there are no times."))
         if settings.calendar == "rows":
             table = table.reset_index(drop=True)
         return _numbered_grid(table, settings.resample)
     if isinstance(table.index, pd.TimedeltaIndex):
-        grid = to_grid(table.set_axis(_MONDAY + table.index), replace(settings, calendar="continuous"), record)
+        grid = to_grid(table.set_axis(_MONDAY + table.index), replace(settings, calendar="continuous"), logbook)
         return replace(grid, table=grid.table.set_axis(grid.table.index - _MONDAY))
     table = table.dropna(how="all")
     steps = _own_steps(table)
-    step = _chosen_step(table, steps, settings.resample, record)
+    step = _chosen_step(table, steps, settings.resample, logbook)
     if settings.resample is None:
-        _check_repeats(table, record)
+        _check_repeats(table, logbook)
     zone = table.index.tz
     if step >= _DAY:  # days follow the wall clock, whatever summer time does to their length
         table = table.tz_localize(None)
@@ -84,7 +84,7 @@ def to_grid(table: pd.DataFrame, settings: PreparationSettings, record: Record) 
     positions, segments = _filled_positions(means.index.to_numpy())
     grid = Grid(means.reindex(positions).set_axis(index_of(positions)), positions, segments, step, business)
     if business:
-        record.notes.append("The data follow a business calendar: weekends and holidays are not gaps.")
+        logbook.notes.append("The data follow a business calendar: weekends and holidays are not gaps.")
         grid = _without_closed_days(grid)
     if step >= _DAY and zone is not None:
         summer = np.ones(len(grid.table), bool)
@@ -129,18 +129,18 @@ def _nominal(step: pd.Timedelta) -> pd.Timedelta:
     return step
 
 
-def _chosen_step(table: pd.DataFrame, steps: pd.Series, resample: str | None, record: Record) -> pd.Timedelta:
+def _chosen_step(table: pd.DataFrame, steps: pd.Series, resample: str | None, logbook: Logbook) -> pd.Timedelta:
     finest = steps.min()
     if resample is not None:
         step = parsed_step(resample, finest)
         if step < finest:
             raise DataError(f"The data's step is {_in_words(finest)}, so resample must be at least that.")
-        record.notes.append(f"Averaged the readings to a step of {_in_words(step)}.")
+        logbook.notes.append(f"Averaged the readings to a step of {_in_words(step)}.")
         return step
     # A channel with a handful of readings must not cost the others theirs.
     counts = table.count()
     step = max([finest, *steps[counts >= min(100, counts.max() / 10)]])
-    record.note_each(
+    logbook.note_each(
         f"Averaged the faster channels to a step of {_in_words(step)}, that of {{}}.",
         list(steps.index[(steps == step) & (step > finest)]),
     )
@@ -167,7 +167,7 @@ def _in_words(step: pd.Timedelta) -> str:
     return next(whole, f"{step / pd.Timedelta(seconds=1):g} seconds")
 
 
-def _check_repeats(table: pd.DataFrame, record: Record) -> None:
+def _check_repeats(table: pd.DataFrame, logbook: Logbook) -> None:
     if table.index.is_unique:
         return
     by_time = table.groupby(level=0)
@@ -177,7 +177,7 @@ def _check_repeats(table: pd.DataFrame, record: Record) -> None:
             "is in another column. Give each site its own columns and each row its full time, "
             "or set resample to average them."
         )
-    record.notes.append(f"Merged {counted(int(table.index.duplicated().sum()), 'row')} with a repeated time.")
+    logbook.notes.append(f"Merged {counted(int(table.index.duplicated().sum()), 'row')} with a repeated time.")
 
 
 def _averaged(

@@ -8,6 +8,8 @@ import pandas as pd
 from cigraph.errors import short_list
 from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import runs_of
+from cigraph.preparation.components import Component
+from cigraph.preparation.logbook import left_out_notes
 from cigraph.preparation.moments import LagMoments, expected_moments, lag_vectors
 from cigraph.settings.preparation import PreparationSettings
 
@@ -41,11 +43,17 @@ class Prepared:
     trend: Floats  # (rows, n): mean, drift and calibration steps, in the units of `transformed`
     cycles: Floats  # (rows, n): in the units of `transformed`
     left_out: tuple[tuple[str, str], ...]  # (channel, reason)
+    components: tuple[Component, ...]  # what the steps subtracted
     table: pd.DataFrame  # as it was given, so that an analysis can be saved with its data
 
     def __repr__(self) -> str:
         title = f"Prepared: {len(self.values):,} rows of {short_list(self.channels)}"
         return "\n".join([title, *(f"- {note}" for note in self.notes)])
+
+    @property
+    def left_out_notes(self) -> tuple[str, ...]:
+        """The notes that name the channels that were left out, one for each reason."""
+        return tuple(left_out_notes(self.left_out))
 
     def sample_rows(self, lag: int, rows: Flags | None = None) -> Integers:
         """The samples of this order that count as evidence. Given `rows`, only those that lie wholly inside them."""

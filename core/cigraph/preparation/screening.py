@@ -7,7 +7,7 @@ import pandas as pd
 
 from cigraph.errors import DataError, short_list
 from cigraph.numerics import Flags, Floats
-from cigraph.preparation.record import Record
+from cigraph.preparation.logbook import Logbook
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.words import counted
 
@@ -17,8 +17,14 @@ _COUNTER = "a counter or a part of the date, not a measurement"
 _DIRECTION = re.compile(r"direction|richtung|bearing|heading|azimuth|(?<![a-z])(w(ind)?_?d(ir)?|dir|dd)(?![a-z])", re.I)
 
 
-def screened(table: pd.DataFrame, settings: PreparationSettings, record: Record, gridded: bool = True) -> pd.DataFrame:
+def screened(
+    table: pd.DataFrame, settings: PreparationSettings, logbook: Logbook, gridded: bool = True
+) -> pd.DataFrame:
     """The table without its constant, empty and counting channels."""
+    return without(table, useless_channels(table, settings, gridded), settings, logbook)
+
+
+def useless_channels(table: pd.DataFrame, settings: PreparationSettings, gridded: bool = True) -> dict[str, str]:
     if len(table) < FEWEST_ROWS:
         raise DataError(
             f"There {'is' if len(table) == 1 else 'are'} only {counted(len(table), 'row')}, too few to tell anything. "
@@ -33,20 +39,20 @@ def screened(table: pd.DataFrame, settings: PreparationSettings, record: Record,
         values = column.to_numpy()
         if reason := _unusable(values) or (optional and _uninformative(values, enough, busy)):
             reasons[str(name)] = reason
-    return without(table, reasons, settings, record)
+    return reasons
 
 
 def without(
-    table: pd.DataFrame, reasons: dict[str, str], settings: PreparationSettings, record: Record
+    table: pd.DataFrame, reasons: dict[str, str], settings: PreparationSettings, logbook: Logbook
 ) -> pd.DataFrame:
     """Leave these channels out, and check that a graph can still be drawn."""
     for name in reasons.keys() & set(settings.keep):
         raise DataError(f"The channel {name} cannot be kept ({reasons[name]}). Take it off the list to keep.")
-    record.left_out.update(reasons)
+    logbook.left_out.update(reasons)
     table = table.drop(columns=list(reasons)) if reasons else table
     if table.shape[1] < 2:
         found = f"only {short_list(table.columns)} can" if table.shape[1] else "none can"
-        message = [f"A graph needs at least two channels, and {found} be used.", *record.left_out_notes()[:5]]
+        message = [f"A graph needs at least two channels, and {found} be used.", *logbook.left_out_notes()[:5]]
         raise DataError(" ".join([*message, "Add or choose more numeric channels."]))
     return table
 
@@ -74,16 +80,16 @@ def _uninformative(values: Floats, enough: float, busy: Flags) -> str | None:
     return None
 
 
-def without_directions(table: pd.DataFrame, settings: PreparationSettings, record: Record) -> pd.DataFrame:
+def without_directions(table: pd.DataFrame, settings: PreparationSettings, logbook: Logbook) -> pd.DataFrame:
     """Leave compass directions out. One that the user keeps enters as its east and north parts."""
     directions = [name for name, column in table.items() if _is_direction(str(name), column.dropna().to_numpy())]
     for name in (name for name in directions if name in settings.keep):
         place, angle = table.columns.get_loc(name), np.radians(table[name])
         parts = pd.DataFrame({f"{name} (east)": np.sin(angle), f"{name} (north)": np.cos(angle)})
         table = pd.concat([table.iloc[:, :place], parts, table.iloc[:, place + 1 :]], axis=1)
-        record.notes.append(f"The compass direction {name} enters as its east and north parts.")
+        logbook.notes.append(f"The compass direction {name} enters as its east and north parts.")
     reason = "a compass direction, where 359° lies next to 0°; keep it to use its east and north parts"
-    return without(table, {name: reason for name in directions if name in table.columns}, settings, record)
+    return without(table, {name: reason for name in directions if name in table.columns}, settings, logbook)
 
 
 def _is_direction(name: str, degrees: Floats) -> bool:

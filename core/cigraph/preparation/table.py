@@ -9,7 +9,7 @@ import pandas as pd
 from pandas.api import types
 
 from cigraph.errors import DataError, unknown_name
-from cigraph.preparation.record import Record
+from cigraph.preparation.logbook import Logbook
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.words import counted, moment
 
@@ -19,16 +19,16 @@ _OTHER_DATE = re.compile(r"\s*\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?([T ].*)?")
 _OFFSET = r":\d\d(?:\.\d+)? ?(?:Z|[+-]\d\d:?\d\d)$"
 
 
-def tidy(series: Any, settings: PreparationSettings, record: Record) -> pd.DataFrame:
+def tidy(series: Any, settings: PreparationSettings, logbook: Logbook) -> pd.DataFrame:
     """The index is a DatetimeIndex, a TimedeltaIndex or whole row numbers. Gaps are NaN."""
     frame = as_frame(series)
-    record.notes.extend(frame.attrs.get("notes", ()))
-    frame = _with_time(frame.set_axis(_unique_names(frame.columns), axis=1), record)
+    logbook.notes.extend(frame.attrs.get("notes", ()))
+    frame = _with_time(frame.set_axis(_unique_names(frame.columns), axis=1), logbook)
     for name in (*settings.channels, *settings.keep, *dict(settings.transforms)):
         if name not in frame.columns:
             raise unknown_name("channel", name, frame.columns)
     names = list(dict.fromkeys(settings.channels)) or list(frame.columns)
-    columns = {name: numbers for name in names if (numbers := _numbers(frame[name], record)) is not None}
+    columns = {name: numbers for name in names if (numbers := _numbers(frame[name], logbook)) is not None}
     if len(columns) > MAX_CHANNELS:
         raise DataError(
             f"The table has {len(columns):,} channels, and the limit is {MAX_CHANNELS}. "
@@ -65,13 +65,13 @@ def _unique_names(columns: pd.Index) -> list[str]:
     return names
 
 
-def _with_time(frame: pd.DataFrame, record: Record) -> pd.DataFrame:
+def _with_time(frame: pd.DataFrame, logbook: Logbook) -> pd.DataFrame:
     for name in [None, *frame.columns]:
         labels = frame.index if name is None else pd.Index(frame[name])
         times = _times(labels)
         if times is not None:
             if times.hasnans:
-                record.notes.append(f"Skipped {counted(int(times.isna().sum()), 'row')} without a valid time.")
+                logbook.notes.append(f"Skipped {counted(int(times.isna().sum()), 'row')} without a valid time.")
             return frame.drop(columns=[] if name is None else [name]).set_axis(times)
     for name, column in frame.items():
         if _mostly(_OTHER_DATE, pd.Index(column)):
@@ -101,19 +101,19 @@ def _times(labels: pd.Index) -> pd.Index | None:
     return labels if labels.notna().any() else None
 
 
-def _numbers(column: pd.Series, record: Record) -> np.ndarray | None:
+def _numbers(column: pd.Series, logbook: Logbook) -> np.ndarray | None:
     name = str(column.name)
     if column.dtype.kind in "mMc":
-        record.left_out[name] = "does not hold real numbers"
+        logbook.left_out[name] = "does not hold real numbers"
         return None
     numbers = column if types.is_numeric_dtype(column) else pd.to_numeric(column.astype(str), errors="coerce")
     if numbers.count() < column.count() / 2:
-        record.left_out[name] = "holds text, not numbers"
+        logbook.left_out[name] = "holds text, not numbers"
         return None
     values = numbers.to_numpy(float, na_value=np.nan)
     usable = np.abs(values) < 1e100  # squares of anything larger could overflow
     if unusable := int(column.count() - usable.sum()):
-        record.notes.append(f"Treated {counted(unusable, 'value')} of {name} as missing: infinite, or not a number.")
+        logbook.notes.append(f"Treated {counted(unusable, 'value')} of {name} as missing: infinite, or not a number.")
     return np.where(usable, values, np.nan)
 
 

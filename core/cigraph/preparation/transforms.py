@@ -9,7 +9,7 @@ import pandas as pd
 from cigraph.errors import DataError
 from cigraph.numerics import Floats, Integers
 from cigraph.preparation.columns import spread, spreads, without_extremes
-from cigraph.preparation.record import Record
+from cigraph.preparation.logbook import Logbook
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.words import moment
 
@@ -25,15 +25,15 @@ class Transforms:
 
     @classmethod
     def choose(
-        cls, table: pd.DataFrame, wandering: list[str], fast: bool, settings: PreparationSettings, record: Record
+        cls, table: pd.DataFrame, wandering: list[str], fast: bool, settings: PreparationSettings, logbook: Logbook
     ) -> Self:
         asked = {name: dict(settings.transforms).get(name, settings.transform) for name in table.columns}
         levels = {name: table[name].dropna().to_numpy() for name in wandering if asked[name] == "auto"}
         chosen = _kinds_of_change(levels, fast)
         for kind, words in _WORDS.items():
-            record.note_each(f"Took {words} of {{}}.", [name for name in asked if asked[name] == kind])
+            logbook.note_each(f"Took {words} of {{}}.", [name for name in asked if asked[name] == kind])
             names = [name for name in chosen if chosen[name] == kind]
-            record.note_each(f"Took {words} of {{}}, whose level never settles.", names)
+            logbook.note_each(f"Took {words} of {{}}, whose level never settles.", names)
         shifts = {}
         for name, column in table.loc[:, table.min() <= 0].items():
             if asked[name] == "log_return":
@@ -43,7 +43,7 @@ class Transforms:
                 )
             if asked[name] == "log":
                 shifts[name] = 0.1 * (column.mean() - column.min()) - column.min()
-        record.note_each(
+        logbook.note_each(
             "Before the logarithm, added a little to channels that reach zero: {}.",
             [f"{name} ({shift:+.3g})" for name, shift in shifts.items()],
         )

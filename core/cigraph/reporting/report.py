@@ -17,7 +17,6 @@ from cigraph.figures.graph import graph_figure, legible_strength
 from cigraph.figures.placement import Positions
 from cigraph.figures.spectra import ModelSpectra, spectra_grid
 from cigraph.figures.style import chart_config
-from cigraph.preparation.record import Record
 from cigraph.reporting.recipe import Recipe
 from cigraph.settings.ranking import CRITERIA
 from cigraph.stability.bootstrap import Bootstrap
@@ -56,7 +55,7 @@ def html_report(
         pairs=pairs if len(pairs) <= MOST_PAIRS else pairs[pairs["verdict"] == "linked"],
         spectra=spectra_grid(ModelSpectra.of(model)),
         findings=[(*_heading_and_figure(finding), finding) for finding in findings],
-        left_out=Record(left_out=dict(model.study.prepared.left_out)).left_out_notes(),
+        left_out=model.study.prepared.left_out_notes,
         settings=asdict(recipe.ranking) | asdict(recipe.preparation) | asdict(recipe.reading),
         version=__version__,
     )

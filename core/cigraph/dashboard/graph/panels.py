@@ -18,7 +18,6 @@ from cigraph.figures.graph import edge_changes
 from cigraph.figures.network import CROWDED
 from cigraph.figures.ranking import lag_figure
 from cigraph.figures.style import ORANGE
-from cigraph.preparation.record import Record
 from cigraph.settings.ranking import CRITERIA, spell_lags
 
 RANKING_TAB, PAIR_TAB = TABS = ("Ranked graphs", "One pair")
@@ -102,7 +101,7 @@ def _in_numbers(model: Model, best: Model) -> str:
 
 def draw_caveats(selection: Selection) -> None:
     """What must be seen beside the graph: channels that are not in it, and the truth where that is known."""
-    left_out = Record(left_out=dict(selection.model.study.prepared.left_out)).left_out_notes()
+    left_out = selection.model.study.prepared.left_out_notes
     if left_out:
         st.markdown(f":orange[:material/warning: {as_markdown(' '.join(left_out))}]")
     if truth := true_graph(selection.context.source):
