@@ -7,6 +7,8 @@ from difflib import get_close_matches
 class DataError(ValueError):
     """Wrong input. The message gives the cause and the remedy."""
 
+    file: str | None = None  # the source at fault, as it was given, if the error is about one
+
 
 class Cancelled(Exception):
     """Raise this in a progress callback to stop the work."""

@@ -34,7 +34,4 @@ def read(*sources: Any, **options: Any) -> pd.DataFrame:
 
     Takes the same arguments as `inspect`.
     """
-    reading = inspect(*sources, **options)
-    frame = reading.frame[list(reading.selected)]
-    frame.attrs["notes"] = reading.notes
-    return frame
+    return inspect(*sources, **options).to_frame()

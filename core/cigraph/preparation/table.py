@@ -10,6 +10,7 @@ from pandas.api import types
 
 from cigraph.errors import DataError, unknown_name
 from cigraph.preparation.logbook import Logbook
+from cigraph.reading.frames import as_pandas
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.words import counted, moment
 
@@ -41,7 +42,7 @@ def tidy(series: Any, settings: PreparationSettings, logbook: Logbook) -> pd.Dat
 def as_frame(series: Any) -> pd.DataFrame:
     remedy = "Pass a DataFrame or a 2-D array, with a row for each time and a column for each channel."
     try:
-        frame = series if isinstance(series, pd.DataFrame) else pd.DataFrame(series)
+        frame = series if isinstance(series, pd.DataFrame) else pd.DataFrame(as_pandas(series))
     except (TypeError, ValueError):
         files = "Open files with cigraph.read."
         raise DataError(f"This {type(series).__name__} is not a table. {remedy} {files}") from None

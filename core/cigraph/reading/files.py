@@ -11,7 +11,7 @@ from cigraph.reading.channels import Part, read_channels
 from cigraph.reading.dates import ORDERS
 from cigraph.reading.formats import tables
 from cigraph.reading.joining import combine
-from cigraph.reading.result import Ambiguous, Reading, Record
+from cigraph.reading.result import Ambiguous, ChannelFacts, Reading, Record
 from cigraph.reading.roles import is_housekeeping
 from cigraph.reading.sources import File
 from cigraph.reading.stacking import stacked
@@ -46,7 +46,22 @@ def read_files(files: list[File], settings: ReadSettings) -> Reading:
         names,
         columns,
         stations if len(stations) > 1 and "" not in stations else {},
+        {name: ChannelFacts(site or None, bare) for name, (site, bare) in origins.items()},
+        _runs(parts),
+        "end" if all(part.clock.hour_ending for part in parts) else None,
+        pd.DataFrame(index=frame.index),
     )
+
+
+def _runs(parts: list[Part]) -> tuple[tuple[str, str | int], ...]:
+    runs: list[tuple[str, str | int]] = []
+    end = None
+    for part in sorted(parts, key=lambda part: part.frame.index[0]):
+        first, last = part.frame.index[[0, -1]]
+        if end is None or first >= end:
+            runs.append((part.record.file, first.isoformat() if isinstance(first, pd.Timestamp) else int(first)))
+        end = last if end is None else max(end, last)
+    return tuple(runs) if len(runs) > 1 else ()
 
 
 def _selected(frame: pd.DataFrame, settings: ReadSettings, record: Record) -> tuple[str, ...]:

@@ -1,6 +1,9 @@
 """Numbers that stand for a missing reading."""
 
+from collections.abc import Collection
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cigraph.errors import DataError, short_list
 from cigraph.numerics import Floats
@@ -8,8 +11,10 @@ from cigraph.reading.result import Record, option_names
 from cigraph.settings.reading import NONE, ReadSettings
 
 _NINES = {float(f"{'9' * whole}.{'9' * decimals}") for whole in range(1, 10) for decimals in range(5)}
-_OTHER_CODES = (-200, -127, -888, -8888, -7777, -6999, -7999, -32767, -32768, 6999, 7999, 32767, 65535)
-_CODES = np.array(sorted({*_OTHER_CODES, *(-code for code in _NINES), *(code for code in _NINES if code >= 99)}))
+_OTHERS = (-200, -127, -888, -8888, -7777, -6999, -7999, -32767, -32768, 6999, 7999, 32767, 65535, 77777, 88888)
+_USUAL = np.array([*_OTHERS, *(-code for code in _NINES), *(code for code in _NINES if code >= 99)])
+_CODES = np.union1d(_USUAL, _USUAL.astype(np.float32))
+_FEWEST_LEVELS = 12  # with fewer distinct readings, such as a list of prices, a gap between them says little
 _FILL_VALUE = 1e20  # model output marks gaps with 1e20 to 1e38
 
 
@@ -19,9 +24,9 @@ def drop_codes(columns: dict[str, Floats], settings: ReadSettings, record: Recor
         given = _given_codes(settings.missing_codes)
         found = {name: [code for code in given if (values == code).any()] for name, values in columns.items()}
     else:
-        found = {name: _codes_in(values, set()) for name, values in columns.items()}
+        found = {name: missing_codes_in(values) for name, values in columns.items()}
         if known := {code for codes in found.values() for code in codes}:
-            found = {name: _codes_in(values, known) for name, values in columns.items()}
+            found = {name: missing_codes_in(values, known) for name, values in columns.items()}
     count = 0
     for name, codes in found.items():
         if codes:
@@ -43,41 +48,47 @@ def _given_codes(texts: tuple[str, ...]) -> list[float]:
         ) from None
 
 
-def _codes_in(values: Floats, known: set[float]) -> list[float]:
-    """The usual codes that stand apart from a channel's readings. Less is asked of one that is `known` from another."""
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    if max(-low, high) < _FILL_VALUE and not np.isin(values, _CODES[(low <= _CODES) & (high >= _CODES)]).any():
+def missing_codes_in(values: ArrayLike, known: Collection[float] = ()) -> list[float]:
+    """The usual codes, such as -999, that cannot be readings of this channel. `values` are in time order.
+
+    Less is asked of a code that is `known` from another channel. A sensor's ceiling is a reading.
+    """
+    readings = np.asarray(values, float)
+    readings = readings[np.isfinite(readings)]
+    if not len(readings):
         return []
-    ordered = np.sort(values)
-    ordered = ordered[: np.searchsorted(ordered, np.nan)]
-    ends = [code for code in {*ordered[:1], *ordered[-1:]} if abs(code) >= _FILL_VALUE and np.abs(ordered).min() < 1e10]
-    codes = np.array([*_CODES, *ends])
-    counts = np.searchsorted(ordered, codes, "right") - np.searchsorted(ordered, codes)
-    codes, counts = codes[counts > 0], counts[counts > 0]
-    if not len(codes):
+    low, high = readings.min(), readings.max()
+    fills = [end for end in (low, high) if abs(end) >= _FILL_VALUE and np.abs(readings).min() < 1e10]
+    coded = np.isin(readings, [*_CODES[(low <= _CODES) & (high >= _CODES)], *fills])
+    if not coded.any():
         return []
-    rest = ordered[~np.isin(ordered, codes)]
+    codes, counts = np.unique(readings[coded], return_counts=True)
+    rest = np.sort(readings[~coded])
     if not len(rest):  # 99, 99.9 and 99.99 together are readings
         return [float(code) for code in codes if len(codes) == 1 or code < 0]
     return [
         float(code)
         for code, count in zip(codes, counts, strict=True)
-        if _lies_far(code, rest[0], rest[-1], code in known) or _piles_up(code, count, rest, code in known)
+        if _lies_apart(code, count, rest, code in known) or _piles_up(code, count, rest, code in known)
     ]
 
 
-def _lies_far(code: float, low: float, high: float, known: bool) -> bool:
-    """Whether a code is well outside the range of the other readings."""
+def _lies_apart(code: float, count: int, rest: Floats, known: bool) -> bool:
+    strays = min(count - 1, len(rest) // 100)  # a wild reading or two must not hide a code that recurs
+    low, high = rest[strays], rest[-1 - strays]
     gap, spread = max(low - code, code - high), high - low
-    if code > 0:  # a humidity of 99 or a price of 999 may well top all the others
-        return gap > max(0.2 * code, 0.25 * spread) if known else gap > max(0.5 * code, spread)
-    if low >= 0:
-        return True
-    return gap > spread if code > -99 else gap > min(-0.8 * code, max(-0.2 * code, 0.25 * spread))
+    if code < 0:
+        return low >= 0 or gap > (spread if code > -99 else min(-0.8 * code, max(-0.2 * code, 0.25 * spread)))
+    if known:
+        return gap > max(0.2 * code, 0.25 * spread)
+    if np.count_nonzero(np.diff(rest)) < _FEWEST_LEVELS - 1 or (count == 1 and code < 999):
+        return code > 10 * high and gap > spread  # a price of 999, or one reading of 99, may well top the others
+    return gap > max(0.5 * code, spread)
 
 
 def _piles_up(code: float, count: int, rest: Floats, known: bool) -> bool:
-    """Among real readings, a code shows as a pile far higher than its neighbours'. Humidity does pile up at 99."""
+    """Among real readings, a code shows as a pile far higher than its neighbours'. At their top, that is a ceiling."""
     place = np.searchsorted(rest, code)
     neighbours = np.unique(rest[max(place - 200, 0) : place + 200], return_counts=True)[1]
-    return bool((code <= -99 or code >= 999) and count > (3 if known else 10) * neighbours.max())
+    could_be_code = code <= -99 or (code >= 999 and (known or place < len(rest)))
+    return bool(could_be_code and count > (3 if known else 10) * neighbours.max())

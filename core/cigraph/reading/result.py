@@ -1,6 +1,6 @@
 """What the reader hands back: the table, the decisions behind it, or a question."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,6 +16,16 @@ from cigraph.settings.reading import ReadSettings
 class Ignored(NamedTuple):
     name: str
     reason: str
+
+
+class ChannelFacts(NamedTuple):
+    """What the files say about a channel."""
+
+    site: str | None = None
+    quantity: str | None = None
+    unit: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
 
 
 class Decision(NamedTuple):
@@ -78,6 +88,21 @@ class Reading:
     columns: tuple[str, ...]  # as the files name them: what time_columns, split_by and keep_columns choose from
     # If the channels come from several sites: for each, its columns in `frame` and their names without the site.
     stations: dict[str, dict[str, str]] = field(default_factory=dict)
+    facts: dict[str, ChannelFacts] = field(default_factory=dict)
+    runs: tuple[tuple[str, str | int], ...] = ()  # if there are several: each one's name, and its first time or row
+    stamps: str | None = None  # "end" if each stamp marks the end of its interval
+    conditions: pd.DataFrame = field(default_factory=pd.DataFrame)  # text columns of few values, on the same index
+
+    def to_frame(self, names: Iterable[str] | None = None) -> pd.DataFrame:
+        """The selected channels, or those named, with what the analysis needs to know in `attrs`."""
+        frame = self.frame[list(self.selected if names is None else names)]
+        channels = {name: self.facts.get(name, ChannelFacts())._asdict() for name in frame}
+        frame.attrs = {"notes": self.notes, "channels": channels, "judged": True}
+        if self.runs:
+            frame.attrs["runs"] = [list(run) for run in self.runs]
+        if self.stamps:
+            frame.attrs["stamps"] = self.stamps
+        return frame
 
     @property
     def start(self) -> pd.Timestamp | None:
