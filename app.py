@@ -3,6 +3,9 @@
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
+
+from cigraph.dashboard.visitors import VisitorMiddleware
 
 PAGES = Path(__file__).resolve().parent / "pages"
 NAMES = ("graph", "spectra", "data", "stability", "penalty", "portfolio", "classroom")
@@ -20,17 +23,22 @@ def main() -> None:
     st.set_page_config(layout="wide")
     st.html(STYLE)
     with st.container(key="preload"):
-        if "source" not in st.session_state:  # the browser loads plotly while the first graph is worked out
+        if "workspace" not in st.session_state:  # the browser loads plotly while the first graph is worked out
             st.plotly_chart({"data": [{"type": "scatter"}]})
     # Imported here, so that the server starts without waiting for the numerical libraries.
+    from cigraph.dashboard.landing import landing_page
     from cigraph.dashboard.sidebar import ICON, draw_sidebar
+    from cigraph.dashboard.state import begin_run
 
+    begin_run()
     # No icons: the browser would fetch a page's icon from another host, to show it on its tab.
     page = st.navigation([st.Page(PAGES / f"{name}.py", title=name.title()) for name in NAMES], position="top")
+    if name := landing_page(page.title.lower()):
+        st.switch_page(PAGES / f"{name}.py")
     st.set_page_config(page_title=f"{page.title} · cigraph", page_icon=ICON)
     with st.sidebar:
         draw_sidebar(page.title)
     page.run()
 
 
-app = st.App(main)
+app = st.App(main, middleware=[Middleware(VisitorMiddleware)])

@@ -18,8 +18,8 @@ from benchmarks.measure import SAMPLES, Table, reference_file, timed
 from cigraph.estimators.penalised.layout import layout_of
 from cigraph.estimators.penalised.problem import GAP_PER_ROW
 from cigraph.numerics import Floats
-from tests.multiperiod.literal import literal_problem
-from tests.multiperiod.series import cross_links, f1, independent_series, sparse_autoregression, window_covariance
+from tests.penalised.literal import literal_problem
+from tests.penalised.series import cross_links, f1, independent_series, sparse_autoregression, window_covariance
 
 LAMBDA1 = 0.1
 Peer = Callable[[Floats, int, float], Floats]  # covariance, periods, tolerance → precision

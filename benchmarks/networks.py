@@ -12,7 +12,8 @@ import cigraph
 from benchmarks.measure import SAMPLES, Table, reference_file, timed
 from cigraph.estimators.autoregressive.fitting.newton import ROUGH, maximise
 from cigraph.estimators.autoregressive.model import Model
-from cigraph.estimators.autoregressive.ranking import Ranking
+from cigraph.model.autoregression.dual import dual_of
+from cigraph.model.ranking import Ranking
 from cigraph.progress import Progress
 
 REAL = {
@@ -94,10 +95,11 @@ def _note_answers(times: list[float], progress: Progress) -> None:
 
 def _improving_flips(model: Model) -> int:
     """By refitting every neighbour."""
-    start, graphs = model.dual_point(), model.absent_flags ^ np.eye(len(model.absent_flags), dtype=bool)
-    scores = (
-        model.study.scoring.score(maximise(start, absent, ROUGH)[0].value, model.lag, absent) for absent in graphs
+    start, graphs = (
+        dual_of(model.moments.shortened(model.lag)).at(model.multipliers),
+        model.estimate.absent ^ np.eye(len(model.estimate.absent), dtype=bool),
     )
+    scores = (model.scoring.score(maximise(start, absent, ROUGH)[0].value, model.lag, absent) for absent in graphs)
     return sum(score < model.score - 0.01 for score in scores)
 
 

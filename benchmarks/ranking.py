@@ -11,8 +11,9 @@ import cigraph
 from benchmarks.measure import Table, reference_file, timed
 from cigraph.estimators.autoregressive.fitting.fit import Fit, fit_fully
 from cigraph.estimators.autoregressive.fitting.relaxation import solve_relaxation
-from cigraph.estimators.autoregressive.search.strategy import study_of
-from cigraph.model.autoregression.dual import Dual
+from cigraph.estimators.autoregressive.model import Study
+from cigraph.model.autoregression.dual import Dual, dual_of
+from cigraph.model.space import GraphSpace
 from cigraph.numerics import Flags
 from cigraph.settings.ranking import ScoreSettings
 
@@ -32,7 +33,7 @@ def _single_fits() -> Table:
     rows = []
     for channels in (5, 12, 30):
         frame, graph = cigraph.simulate(channels=channels, lag=3)
-        dual = study_of(cigraph.prepare(frame, plain=True), 3, ScoreSettings()).dual(3)
+        dual = dual_of(cigraph.prepare(frame, plain=True).moments(3))
         absent = nx.to_numpy_array(graph)[np.triu_indices(channels, 1)] == 0
         ours, fit = timed(partial(_cold_fit, dual, absent), 9)
         loose = timed(partial(solve_relaxation, dual, absent), 2)[0]
@@ -60,8 +61,12 @@ def _as_printed(dual: Dual, absent: Flags) -> float:
 def _papers_route() -> Table:
     frame = cigraph.read(reference_file("series/air_pollution_2006.csv"))
     prepared = cigraph.prepare(frame, plain=True)
-    study, random = study_of(prepared, 8, ScoreSettings()), np.random.default_rng(0)
-    sample = [(study.dual(lag), absent) for lag in range(1, 9) for absent in random.random((SAMPLED_GRAPHS, 10)) < 0.5]
+    study, random = Study.of(prepared, GraphSpace(prepared.channels), ScoreSettings(), 8), np.random.default_rng(0)
+    sample = [
+        (dual_of(study.moments.shortened(lag)), absent)
+        for lag in range(1, 9)
+        for absent in random.random((SAMPLED_GRAPHS, 10)) < 0.5
+    ]
     paper = timed(lambda: [solve_relaxation(*model) for model in sample])[0] * 8192 / len(sample)
     ours = {
         "Proved top 10": timed(lambda: cigraph.rank_graphs(prepared), 9)[0],

@@ -7,12 +7,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measure import SAMPLES, Table, timed
-from cigraph import rank_graphs, read
+from cigraph import bootstrap_graph, check_model, compare_groups, rank_graphs, read, rolling_graphs
 from cigraph.simulation import process_on, random_process
-from cigraph.stability.bootstrap import bootstrap_graph
-from cigraph.stability.checks import check_model
-from cigraph.stability.comparison import compare_groups
-from cigraph.stability.rolling import rolling_graphs
 
 YEAR = 8760
 
@@ -41,7 +37,7 @@ def bootstrap_calibration(trials: int = 12) -> Table:
         for seed in range(trials):
             graph, ranking = ranked(seed, YEAR, is_messy)
             table = bootstrap_graph(ranking, seed=seed, jobs=1).table
-            pairs = zip(table["first"], table["second"], strict=True)
+            pairs = zip(table["channel_a"], table["channel_b"], strict=True)
             found.append(
                 table.assign(truth=[graph.get_edge_data(*pair, {"strength": 0})["strength"] for pair in pairs])
             )

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from cigraph.dashboard.context import current
+from cigraph.dashboard.controls import choose_view
 from cigraph.dashboard.running import run_job
 from cigraph.dashboard.selection import current_selection
-from cigraph.dashboard.widgets import choose_view, show_figure
+from cigraph.dashboard.widgets import show_figure
 from cigraph.evidence.wording import CAUTIONS
 from cigraph.experiments import lessons, papers
 from cigraph.experiments.fakes import FAKES
@@ -174,7 +174,7 @@ def experiments() -> None:
             "The data chosen in the sidebar: :blue[partial coherence] above the diagonal and :orange[coherence] below. "
             "Solid lines are measured, and dashed ones are the model's."
         )
-        if spectra := current_selection(current()).spectra():
+        if spectra := current_selection().spectra():
             show_figure(spectra_grid(spectra, height=470), "paper_spectra")
         return
     story, run, draw = SIMULATED[name]

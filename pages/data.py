@@ -2,18 +2,24 @@
 
 import streamlit as st
 
-from cigraph.dashboard.context import opened
-from cigraph.dashboard.data_views import draw_channel_table, draw_views, extent
+from cigraph.dashboard.asking import ask
+from cigraph.dashboard.controls import viewed
+from cigraph.dashboard.data_views import channels_in_use, draw_channel_table, draw_views, extent
+from cigraph.dashboard.opening import read_source
 from cigraph.dashboard.overruling import preparation_controls, reading_controls
-from cigraph.dashboard.widgets import as_markdown, bullets
+from cigraph.dashboard.state import current
+from cigraph.dashboard.text import as_markdown, bullets
+from cigraph.settings.preparation import PreparationSettings
 
-source = st.session_state["source"]
+TABS = ("Preparation", "Reading", "Channels")
+
+source = current().source
 with st.container(gap="xsmall"):
     st.header(as_markdown(source.title), anchor=False)
-    context = opened().value
-    if context:
-        st.markdown(as_markdown(extent(context.reading)))
-    prepared = context.preparing().value if context else None
+    reading = read_source().value
+    if reading:
+        st.markdown(as_markdown(extent(reading)))
+    prepared = ask(PreparationSettings).value if reading else None
 
 with st.container():
     if prepared:
@@ -26,13 +32,14 @@ with st.container():
             st.caption("You can overrule each step below.")
 
 # These stay when reading or preparation fails, since they are the remedy.
-if not context:
-    reading_controls(None, [name for name, _ in source.checksums])
-    st.stop()
-preparation, reading, channels = st.tabs(["Preparation", "Reading", "Channels"], key="steps", on_change="rerun")
-with preparation:
-    preparation_controls(list(context.frame))
-with reading:
-    reading_controls(context.reading, context.reading.files)
-with channels:
-    draw_channel_table(context, prepared)
+preparation_tab, reading_tab, channels_tab = viewed(st.tabs, TABS, "steps", TABS[0 if reading else 1])
+with preparation_tab:
+    preparation_controls(channels_in_use(reading) if reading else [])
+with reading_tab:
+    if source.files:
+        reading_controls(reading, [upload.name for upload in source.uploads])
+    else:
+        st.caption("This table was made in Python, so no file was read.")
+with channels_tab:
+    if reading:
+        draw_channel_table(reading, prepared)

@@ -1,120 +1,139 @@
 """The penalised estimator: turn the penalty, and watch links come and go."""
 
-from typing import Any
-
 import streamlit as st
 
-from cigraph.api.multiperiod import penalty_path, refit_path
-from cigraph.dashboard.choices import help_of, remembered, show_value
-from cigraph.dashboard.context import current, rank_settings
+from cigraph.api.penalised import refit_path
+from cigraph.dashboard.asking import ask
+from cigraph.dashboard.controls import control, help_of, show_value, viewed
+from cigraph.dashboard.opening import read_source
 from cigraph.dashboard.running import run_job, stop_job
-from cigraph.dashboard.widgets import as_markdown, bullets, offer_csv, show_figure
-from cigraph.estimators.penalised.path import IDLE_LAMBDA2
-from cigraph.figures.multiperiod import MOST_LABELS, MOST_LINKS, blocks_figure, links_figure, path_figure
-from cigraph.figures.placement import ring_layout
-from cigraph.settings.multiperiod import MultiperiodSettings
-from cigraph.settings.ranking import CRITERIA
+from cigraph.dashboard.share import draw_share
+from cigraph.dashboard.state import choose, current, focus_on, update
+from cigraph.dashboard.text import as_markdown, bullets
+from cigraph.dashboard.widgets import offer_csv, show_figure
+from cigraph.estimators.penalised.estimator import IDLE_LAMBDA2
+from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
+from cigraph.figures.penalised import MOST_LABELS, MOST_LINKS, blocks_figure, links_figure, path_figure, scores_figure
+from cigraph.reporting.drawing import drawing_of
+from cigraph.settings.display import RowSettings
+from cigraph.settings.penalised import PenalisedSettings
+from cigraph.settings.ranking import CRITERIA, RankSettings
 
 
-def look(name: str) -> dict[str, Any]:
-    return {"key": name, "help": help_of(MultiperiodSettings, name), "persist_state": "session"}
+def choose_row(row: int) -> None:
+    update(lambda analysis: analysis.with_row(PenalisedSettings, row))
 
 
+def clicked(point: list[int]) -> None:
+    choose_row(point[0] + 1)
+
+
+def draw_slider(path: PenaltyPath, fit: PenalisedModel) -> None:
+    rows = {each.lambda1: each.row for each in path.fits}
+    show_value(
+        st.select_slider,
+        "Penalty λ1",
+        "lambda1",
+        fit.lambda1,
+        lambda value: choose_row(rows[value]),
+        options=list(rows)[::-1],
+        format_func=lambda value: f"{value:g} (best)" if value == path.best.lambda1 else f"{value:g}",
+        help=help_of("lambda1"),
+    )
+
+
+def graph_key(fit: PenalisedModel) -> str:
+    between = fit.links.query("source != target")
+    arrows = between.query("lag > 0").groupby(["source", "target", between["strength"] > 0]).ngroups
+    sentences = ["In the graph, a line is a link at the same time."]
+    if arrows:
+        sentences.append("An arrow runs from an earlier value to a later one, and its label is the lag in rows.")
+    if arrows > MOST_LABELS:
+        sentences.append(f"The {MOST_LABELS} largest are labelled; hover over the rest.")
+    sentences.append("Signs hold all else fixed, so they may differ from those of plain correlations.")
+    if len(between) > MOST_LINKS:
+        sentences.append(f"The {MOST_LINKS} largest links are drawn.")
+    return " ".join(sentences)
+
+
+def draw_refits(path: PenaltyPath, fit: PenalisedModel) -> None:
+    status = ask(RankSettings)
+    if not status.final:
+        return
+    ranking, question = status.or_stop(), current().question(RankSettings)
+    inputs = path, ranking
+    refits = run_job("refit", "refit", lambda progress: refit_path(*inputs, progress=progress), inputs, question).value
+    if refits is None:
+        return
+    row, name = refits.iloc[fit.row - 1], CRITERIA[ranking.settings.criterion]
+    comparison = (
+        f"scores **{abs(row.delta):,.1f} {'better' if row.delta < 0 else 'worse'}** than the best ranked "
+        f"graph, by {name} at lag {ranking.best.lag}. To that graph's {len(ranking.best.edges)} edges it adds "
+        f"{row.added:.0f}, and it drops {row.dropped:.0f}."
+    )
+    st.markdown(f"The graph above {comparison if row.added or row.dropped else '**is** the best ranked graph.'}")
+    show_figure(path_figure(refits, fit.row - 1, f"{name} above the best ranked"), "refits", on_click=clicked)
+
+
+focus_on(PenalisedSettings, PenalisedSettings)
 with st.container(gap="xsmall"):
-    st.header("Links, lag by lag", anchor=False)
+    title = st.container(horizontal=True, vertical_alignment="center")
+    title.header("Links, lag by lag", anchor=False)
     st.markdown(
         "A second method, which also copes with many channels and few rows. A penalty removes the weakest links: "
         "raise it for a simpler graph."
     )
-    context = current()
-    prepared = context.prepared()
+    read_source().or_stop()
 
 lambda1_column, periods_column, more_column = st.columns([5, 2, 1], gap="medium", vertical_alignment="center")
 more = more_column.popover("More", icon=":material/tune:", type="tertiary")
-settings = MultiperiodSettings(
-    adjust=rank_settings(prepared).adjust,
-    periods=periods_column.select_slider("Periods", ["auto", *range(1, 13)], **look("periods")),
-    lambda2=more.select_slider(
-        "Penalty λ2, on differences between lags", [0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1], **look("lambda2")
-    ),
-    structure=more.selectbox("Structure", ["auto", "conditional", "toeplitz"], **look("structure")),
-)
-key = context.key, settings
-outcome = run_job("penalty_path", key, lambda progress: penalty_path(prepared, progress=progress, **settings.changed()))
-path = outcome.or_stop()
+control(periods_column.select_slider, "periods", "Periods", options=["auto", *range(1, 13)])
+lambda2_steps = [0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0]
+control(more.select_slider, "lambda2", "Penalty λ2, on differences between lags", options=lambda2_steps)
+control(more.selectbox, "structure", "Structure", options=["auto", "conditional", "toeplitz"])
 
-# A choice of λ1 belongs to one path; on another, the slider starts at the best again.
-picks = remembered().setdefault("penalty_picks", {})
-shown = min(picks.get(key, path.best_index), len(path.fits) - 1)
-penalties = [fit.lambda1 for fit in path.fits]
-if not outcome.running and len(penalties) > 1:
-    show_value(
-        lambda1_column.select_slider,
-        "Penalty λ1",
-        "lambda1",
-        penalties[shown],
-        lambda value: picks.update({key: penalties.index(value)} if value in penalties else {}),
-        options=penalties[::-1],
-        format_func=lambda value: f"{value:g}" + " (best)" * (value == path.best.lambda1),
-        help=help_of(MultiperiodSettings, "lambda1"),
-    )
-fit = path.fits[shown]
-links, positions = fit.links, ring_layout(path.best.graph)
-between = links.query("source != target")
-arrows = between.query("lag > 0").groupby(["source", "target", between["strength"] > 0]).ngroups
+status = ask(PenalisedSettings)
+found = status.or_stop()
+path = found if isinstance(found, PenaltyPath) else None
+fit = found.best if status.running else ask(RowSettings, quietly=True).or_stop()
+with title:
+    draw_share()
+with lambda1_column:
+    if path is None:
+        st.button("Try a range of penalties", key="whole_path", on_click=choose, kwargs={"lambda1": "auto"})
+    elif status.final and len(path) > 1:
+        draw_slider(path, fit)
 
-
-def pick(point: list[int]) -> None:
-    picks[key] = point[0]
-
-
+positions = drawing_of(current(), fit, path).all_positions
 graph_column, path_column = st.columns([5, 3], gap="medium")
 with graph_column:
-    show_figure(links_figure(fit, positions, 500), "links")
+    show_figure(links_figure(fit.solution, positions, 500), "links")
 with path_column:
-    st.markdown(f"**{as_markdown(fit.summary)}**")
-    if IDLE_LAMBDA2 in path.notes:
+    st.markdown(f"**{as_markdown(f'{current().source.title}: {fit.summary}')}**")
+    if IDLE_LAMBDA2 in found.notes:
         st.warning(IDLE_LAMBDA2)
-    table = path.table.assign(delta=lambda table: table["score"] - table["score"].min())
-    show_figure(path_figure(table, shown, "Score, above the best", 260), "penalty_path", on_click=pick)
-    st.caption(
-        "The score (extended BIC) weighs fit against simplicity, and lower is better. Click a point to draw it.\n\n"
-        "In the graph, a line is a link at the same time. "
-        + "An arrow runs from an earlier value to a later one, and its label is the lag in rows. " * bool(arrows)
-        + f"The {MOST_LABELS} strongest are labelled; hover over the rest. " * (arrows > MOST_LABELS)
-        + "Signs hold all else fixed, so they may differ from those of plain correlations."
-        + f" The {MOST_LINKS} strongest links are drawn." * (len(between) > MOST_LINKS)
-    )
+    if path:
+        show_figure(scores_figure(path, fit.row, 260), "penalty_path", on_click=clicked)
+        st.caption(
+            "The score (extended BIC) weighs fit against simplicity, and lower is better. Click a point to draw it."
+        )
+    st.caption(graph_key(fit))
 
 st.subheader("Lag by lag", anchor=False)
 st.caption("Each cell links the row's channel, that many rows earlier, to the column's. Empty cells are exactly zero.")
-show_figure(blocks_figure(fit, list(positions)), "blocks")
+show_figure(blocks_figure(fit.solution, list(positions)), "blocks")
 
-st.subheader("Beside the best ranked graph", anchor=False)
-if st.toggle(
-    "Refit each graph without a penalty, and score it as the Graph page does", key="refit", persist_state="session"
-):
-    ranked = context.ranking(prepared)
-    if outcome.final and ranked.value is not None and not ranked.running:
-        ranking = ranked.value
-        refit_key = key, rank_settings(prepared), ranking.best.score
-        refits = run_job("refit", refit_key, lambda progress: refit_path(path, ranking, progress=progress)).value
-        if refits is not None:
-            row, name = refits.iloc[shown], CRITERIA[ranking.settings.criterion]
-            comparison = (
-                f"scores **{abs(row.delta):,.1f} {'better' if row.delta < 0 else 'worse'}** than the best ranked "
-                f"graph, by {name} at lag {ranking.best.lag}. To that graph's {len(ranking.best.edges)} edges it adds "
-                f"{row.added:.0f}, and it drops {row.dropped:.0f}."
-            )
-            st.markdown(
-                f"The graph above {comparison if row.added or row.dropped else '**is** the best ranked graph.'}"
-            )
-            show_figure(path_figure(refits, shown, f"{name} above the best ranked"), "refits", on_click=pick)
-else:
-    stop_job("refit")
+if path and status.final:
+    st.subheader("Beside the best ranked graph", anchor=False)
+    if viewed(st.toggle, "Refit each graph without a penalty, and score it as the Graph page does", "refit", False):
+        draw_refits(path, fit)
+    else:
+        stop_job("refit")
 
+links = fit.links
 with st.expander(f"All {len(links):,} links"):
-    st.dataframe(links, hide_index=True, column_config={"strength": st.column_config.NumberColumn(format="%.3f")})
+    size = st.column_config.NumberColumn("size", format="%.3f", help="At lag 0, the partial correlation.")
+    st.dataframe(links, hide_index=True, column_config={"strength": size})
     offer_csv(links, "links")
 with st.expander("What was done"):
-    bullets(path.notes)
+    bullets(found.notes)

@@ -1,57 +1,43 @@
 """The least volatile mix of assets, and how the method would have done."""
 
-from typing import Any
-
 import streamlit as st
 
-from cigraph.api.portfolio import build_portfolio
-from cigraph.dashboard.choices import choose, chosen, help_of
-from cigraph.dashboard.context import current
-from cigraph.dashboard.running import run_job
-from cigraph.dashboard.widgets import as_markdown, bullets, offer_csv, show_figure
+from cigraph.dashboard.asking import ask
+from cigraph.dashboard.controls import control
+from cigraph.dashboard.opening import read_source
+from cigraph.dashboard.share import draw_share
+from cigraph.dashboard.state import choose, current, focus_on
+from cigraph.dashboard.text import as_markdown, bullets
+from cigraph.dashboard.widgets import offer_csv, show_figure
 from cigraph.errors import short_list
 from cigraph.figures.portfolio import MOST_BARS, volatility_figure, weights_figure
 from cigraph.portfolio.weights import PENALTIES
 from cigraph.settings.portfolio import PortfolioSettings
 
-
-def look(name: str) -> dict[str, Any]:
-    return {"key": name, "help": help_of(PortfolioSettings, name), "persist_state": "session"}
-
-
-with st.container(horizontal=True, vertical_alignment="center"):
+focus_on(PortfolioSettings, current().estimator)
+title = st.container(horizontal=True, vertical_alignment="center")
+with title:
     st.header("The least volatile mix of assets", anchor=False)
-    long_only = st.toggle("No short selling", **look("long_only"))
-    more = st.popover("More", icon=":material/tune:", type="tertiary")
-settings = PortfolioSettings(
-    long_only=long_only,
-    quotes=more.selectbox("Quotes", ["auto", "prices", "returns"], **look("quotes")),
-    horizon=more.number_input("Horizon in rows", 1, 20, **look("horizon")),
-    training_rows=more.selectbox("Training rows", ["auto", 30, 60, 125, 250, 500, 1000], **look("training_rows")),
-    penalty=more.selectbox("Penalty λ1", ["auto", *PENALTIES], **look("penalty")),
-)
-context = current()
-span = context.preparation_settings
-# The frame also holds the channels that other pages adjust for, and those are no assets.
-assets = [name for name in context.frame if name in (chosen("channels") or context.reading.selected)]
-outcome = run_job(
-    "portfolio",
-    (context.key, tuple(assets), settings),
-    lambda progress: build_portfolio(
-        context.frame, channels=assets, start=span.start, end=span.end, progress=progress, **vars(settings)
-    ),
-    show_error=False,
-)
-if outcome.error:
+    control(st.toggle, "long_only", "No short selling")
+    with st.popover("More", icon=":material/tune:", type="tertiary"):
+        control(st.selectbox, "quotes", "Quotes", options=["auto", "prices", "returns"])
+        control(st.number_input, "horizon", "Horizon in rows", min_value=1, max_value=20)
+        control(st.selectbox, "training_rows", "Training rows", options=["auto", 30, 60, 125, 250, 500, 1000])
+        control(st.selectbox, "penalty", "Penalty λ1", options=["auto", *PENALTIES])
+read_source().or_stop()
+status = ask(PortfolioSettings, show_error=False)
+if status.error:
     st.info(
         "This page needs a column of prices or returns for each asset, as in the sample Euro exchange rates.\n\n"
-        f"{as_markdown(str(outcome.error))} The settings are under More."
+        f"{as_markdown(str(status.error))} The settings are under More."
     )
-portfolio = outcome.or_stop()
+portfolio = status.or_stop()
+with title:
+    draw_share()
 if portfolio.pegged:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(as_markdown(portfolio.peg_note))
-        others = [name for name in assets if name not in portfolio.pegged]
+        others = [name for name in portfolio.weights.index if name not in portfolio.pegged]
         label = as_markdown(f"Leave out {short_list(portfolio.pegged, 3)}")
         st.button(label, key="unpeg", on_click=choose, kwargs={"channels": others})
 

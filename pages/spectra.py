@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from cigraph.dashboard.choices import kept, remembered
-from cigraph.dashboard.context import current
+from cigraph.dashboard.controls import viewed
 from cigraph.dashboard.selection import current_selection, draw_pair
+from cigraph.dashboard.state import look_at
+from cigraph.dashboard.text import as_markdown
 from cigraph.dashboard.widgets import show_figure
 from cigraph.figures.spectra import LEGIBLE_CHANNELS, leading_channels, spectra_grid
 
@@ -15,7 +16,8 @@ with st.container(gap="xsmall"):
         "and :blue[**directly**], with all others held fixed (partial coherence), above it. Blue cells are edges. "
         "The diagonal shows the size of each channel's :green[**own swings**] (power)."
     )
-    selection = current_selection(current())
+    selection = current_selection()
+    st.caption(as_markdown(f"{selection.analysis.source.title}: this describes {selection.model.description}."))
     spectra, evidence = selection.spectra(), selection.evidence()
 if not spectra:
     st.stop()
@@ -24,8 +26,7 @@ left, right = st.columns([2, 1], gap="medium")
 with right.container(gap="xsmall"):
     channels = list(selection.graph)
     if len(channels) > LEGIBLE_CHANNELS:
-        remembered()["subset"] = [name for name in remembered().get("subset", ()) if name in channels]
-        channels = kept(
+        channels = viewed(
             st.multiselect,
             "Channels in the grid",
             "subset",
@@ -36,9 +37,10 @@ with right.container(gap="xsmall"):
         )
         if len(channels) < 2:
             # A click inside the grid must not change the grid.
-            usual = remembered().get("grid", ())
+            usual = selection.analysis.view.get("grid", ())
             if not {*channels, *selection.pair} <= set(usual) <= set(selection.graph):
-                usual = remembered()["grid"] = leading_channels(selection.graph, list({*channels, *selection.pair}))
+                usual = leading_channels(selection.graph, list({*channels, *selection.pair}))
+                look_at(grid=usual)
             channels = usual
     draw_pair(selection, spectra, evidence, "spectra", height=270)
     st.caption(

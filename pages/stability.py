@@ -1,11 +1,50 @@
 """Can the graph be trusted? Solid edges, change over time, groups compared, and model checks."""
 
-from cigraph.dashboard.context import current
-from cigraph.dashboard.stability_views import VIEWS, Subject
-from cigraph.dashboard.widgets import choose_view
+import streamlit as st
 
-context = current()
-view = choose_view("Question", list(VIEWS), "stability_view")
-ranked = context.ranking(context.prepared())
-if ranked.final:
-    VIEWS[view](Subject(context, ranked.or_stop()))
+from cigraph.dashboard.asking import ask
+from cigraph.dashboard.controls import viewed
+from cigraph.dashboard.opening import read_source
+from cigraph.dashboard.selection import graph_estimator
+from cigraph.dashboard.share import draw_share
+from cigraph.dashboard.stability_views import VIEWS, each_alone
+from cigraph.dashboard.state import current, focus_on
+from cigraph.dashboard.text import as_markdown
+from cigraph.settings.display import RowSettings
+from cigraph.settings.penalised import PenalisedSettings
+from cigraph.settings.stability import BatchSettings
+
+titles = {topic: title for topic, (title, _) in VIEWS.items()}
+if len(current().source.names) > 1 or current().topic is BatchSettings:
+    titles[BatchSettings] = "Each file alone"
+topics = {topic.__name__: topic for topic in titles}
+
+with st.container(gap="xsmall"):
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        name = viewed(
+            st.segmented_control,
+            "Question",
+            "stability_view",
+            next(iter(topics)),
+            options=list(topics),
+            format_func=lambda name: titles[topics[name]],
+            required=True,
+            label_visibility="collapsed",
+        )
+        topic, penalised = topics[name], current().view.get("questions_penalised", False)
+        if topic is not BatchSettings and (penalised or current().get(PenalisedSettings) is not None):
+            penalised = viewed(st.toggle, "Question the penalised fit", "questions_penalised", False)
+    focus_on(topic, PenalisedSettings if penalised else graph_estimator())
+    if topic is not BatchSettings:
+        read_source().or_stop()
+        model = ask(RowSettings).or_stop()
+        st.caption(as_markdown(f"{current().source.title}: this describes {model.description}."))
+
+if topic is BatchSettings:
+    each_alone()
+else:
+    VIEWS[topic][1](model)
+with bar:
+    st.space("stretch")
+    draw_share()

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from cigraph.errors import Cancelled, DataError
 
 if TYPE_CHECKING:
-    from cigraph.api.multiperiod import (
+    from cigraph.analysis.saved import load as load, save as save
+    from cigraph.api.penalised import (
         fit_multiperiod as fit_multiperiod,
         penalty_path as penalty_path,
         refit_path as refit_path,
@@ -17,11 +18,15 @@ if TYPE_CHECKING:
     from cigraph.api.ranking import fit_graph as fit_graph, rank_graphs as rank_graphs
     from cigraph.api.reading import Ambiguous as Ambiguous, Upload as Upload, inspect as inspect, read as read
     from cigraph.api.simulation import simulate as simulate
-    from cigraph.stability.batch import rank_batch as rank_batch
-    from cigraph.stability.bootstrap import bootstrap_graph as bootstrap_graph
-    from cigraph.stability.checks import check_model as check_model
-    from cigraph.stability.comparison import compare_groups as compare_groups
-    from cigraph.stability.rolling import rolling_graphs as rolling_graphs
+    from cigraph.api.stability import (
+        bootstrap_graph as bootstrap_graph,
+        check_model as check_model,
+        compare_groups as compare_groups,
+        rank_batch as rank_batch,
+        rolling_graphs as rolling_graphs,
+    )
+    from cigraph.reporting.exports import export as export
+    from cigraph.reporting.report import report as report
 
 __version__ = "0.1.0"
 
@@ -35,16 +40,20 @@ _HOMES = {
     "rank_graphs": "cigraph.api.ranking",
     "fit_graph": "cigraph.api.ranking",
     "simulate": "cigraph.api.simulation",
-    "fit_multiperiod": "cigraph.api.multiperiod",
-    "solve_multiperiod": "cigraph.api.multiperiod",
-    "penalty_path": "cigraph.api.multiperiod",
-    "refit_path": "cigraph.api.multiperiod",
+    "fit_multiperiod": "cigraph.api.penalised",
+    "solve_multiperiod": "cigraph.api.penalised",
+    "penalty_path": "cigraph.api.penalised",
+    "refit_path": "cigraph.api.penalised",
     "build_portfolio": "cigraph.api.portfolio",
-    "bootstrap_graph": "cigraph.stability.bootstrap",
-    "rolling_graphs": "cigraph.stability.rolling",
-    "compare_groups": "cigraph.stability.comparison",
-    "check_model": "cigraph.stability.checks",
-    "rank_batch": "cigraph.stability.batch",
+    "bootstrap_graph": "cigraph.api.stability",
+    "rolling_graphs": "cigraph.api.stability",
+    "compare_groups": "cigraph.api.stability",
+    "check_model": "cigraph.api.stability",
+    "rank_batch": "cigraph.api.stability",
+    "save": "cigraph.analysis.saved",
+    "load": "cigraph.analysis.saved",
+    "report": "cigraph.reporting.report",
+    "export": "cigraph.reporting.exports",
 }
 __all__ = ["Cancelled", "DataError", *_HOMES]
 

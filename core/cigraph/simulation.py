@@ -22,17 +22,17 @@ class Process:
     """A stable autoregression. Each edge of `graph` has its true `strength`, the mean squared partial coherence."""
 
     graph: nx.Graph
-    coefficients: Floats  # B = [B_p … B_0], with B applied to a window white
+    polynomial: Floats  # B = [B_p … B_0], with B applied to a lag vector white
 
     @property
     def lag(self) -> int:
-        return self.coefficients.shape[1] // len(self.coefficients) - 1
+        return self.polynomial.shape[1] // len(self.polynomial) - 1
 
     def sample(self, rows: int, seed: Seed = 0) -> pd.DataFrame:
         """An hourly series that starts on a Monday."""
-        n, lag, burn_in = len(self.coefficients), self.lag, 500
-        mixing = np.linalg.inv(self.coefficients[:, -n:])
-        transition = transition_of(self.coefficients)
+        n, lag, burn_in = len(self.polynomial), self.lag, 500
+        mixing = np.linalg.inv(self.polynomial[:, -n:])
+        transition = transition_of(self.polynomial)
         values = np.random.default_rng(seed).standard_normal((burn_in + rows, n)) @ mixing.T
         for row in range(lag, len(values)):
             values[row] += transition @ values[row - lag : row].ravel()
@@ -69,8 +69,8 @@ def process_on(channels: Sequence[str], edges: Iterable[tuple[str, str]], lag: i
     autocovariances = np.fft.irfft(np.linalg.inv(inverse), GRID, axis=0)
     times = np.arange(lag + 1)
     moments = autocovariances[times[:, None] - times].transpose(0, 2, 1, 3).reshape(n * (lag + 1), -1)
-    coefficients = Dual(moments, layout_of(n, lag), Work()).origin().coefficients.copy()
-    strengths = edge_strengths(coefficients)
+    polynomial = Dual(moments, layout_of(n, lag), Work()).origin().polynomial.copy()
+    strengths = edge_strengths(polynomial)
     for a, b in graph.edges:
         graph.edges[a, b]["strength"] = float(strengths[channels.index(a), channels.index(b)])
-    return Process(graph, coefficients)
+    return Process(graph, polynomial)

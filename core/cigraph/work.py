@@ -18,6 +18,10 @@ class Work:
 
     def spend(self, flops: float, calls: int = 1) -> None:
         self.done += flops / FLOPS_PER_UNIT + calls * CALL_OVERHEAD
-        if self.on_tick and self.done - self._last_tick >= TICK:
-            self._last_tick = self.done
+        if self.done - self._last_tick >= TICK:
+            self.tick()
+
+    def tick(self) -> None:
+        self._last_tick = self.done
+        if self.on_tick:
             self.on_tick()

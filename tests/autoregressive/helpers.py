@@ -4,24 +4,27 @@ import numpy as np
 
 import cigraph
 from cigraph.estimators.autoregressive.fitting.fit import fit_fully
+from cigraph.estimators.autoregressive.model import Study
 from cigraph.estimators.autoregressive.search.state import SearchState
-from cigraph.estimators.autoregressive.search.strategy import study_of
+from cigraph.model.autoregression.dual import dual_of
+from cigraph.model.space import GraphSpace
 from cigraph.settings.ranking import ScoreSettings
 from cigraph.work import Work
 
 
 def study(frame, lag, criterion="bic"):
-    return study_of(cigraph.prepare(frame, plain=True), lag, ScoreSettings(criterion=criterion))
+    prepared = cigraph.prepare(frame, plain=True)
+    return Study.of(prepared, GraphSpace(prepared.channels), ScoreSettings(criterion=criterion), lag)
 
 
 def state(of, top=10):
-    free = np.ones(len(of.pairs), bool)
+    free = np.ones(len(of.space.pairs), bool)
     return SearchState(of.moments, of.scoring, (of.moments.lag,), ~free, free, top, Work())
 
 
 def score(of, lag, absent):
     """From a cold start, with nothing of the searches."""
-    return of.model(fit_fully(of.dual(lag).origin(), np.array(absent), ask_cvxpy=False)).score
+    return of.model(fit_fully(dual_of(of.moments.shortened(lag)).origin(), np.array(absent), ask_cvxpy=False)).score
 
 
 def all_graphs(pairs):

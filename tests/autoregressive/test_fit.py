@@ -10,6 +10,7 @@ from cigraph.estimators.autoregressive.fitting.newton import TIGHT, maximise
 from cigraph.estimators.autoregressive.fitting.relaxation import solve_relaxation
 from cigraph.estimators.autoregressive.fitting.whittle import Whittle
 from cigraph.model.autoregression.curvature import curvature_matrix, curvature_product, pair_curvatures
+from cigraph.model.autoregression.dual import dual_of
 from cigraph.simulation import random_process
 from tests.autoregressive.helpers import collinear, study
 
@@ -17,7 +18,7 @@ from tests.autoregressive.helpers import collinear, study
 @pytest.mark.parametrize(("channels", "lag"), [(2, 1), (3, 0), (3, 4), (4, 2), (5, 3), (6, 1), (12, 3)])
 def test_newton_agrees_with_cvxpy(channels, lag):
     random = np.random.default_rng(channels + lag)
-    dual = study(random_process(channels, 2, seed=random).sample(600, random), lag).dual(lag)
+    dual = dual_of(study(random_process(channels, 2, seed=random).sample(600, random), lag).moments)
     absent = random.random(len(dual.layout.first)) < 0.7
     fit = fit_fully(dual.origin(), absent)
     reference = solve_relaxation(dual, absent, eps=1e-9)
@@ -25,16 +26,16 @@ def test_newton_agrees_with_cvxpy(channels, lag):
     assert fit.misfit == pytest.approx(reference.value, abs=1e-6)
     assert fit.point.value == pytest.approx(reference.value, abs=1e-6)
     np.testing.assert_allclose(
-        fit.coefficients.T @ fit.coefficients, reference.coefficients.T @ reference.coefficients, atol=1e-5
+        fit.polynomial.T @ fit.polynomial, reference.polynomial.T @ reference.polynomial, atol=1e-5
     )
 
 
 def test_the_whitened_relaxation_is_the_same_problem():
-    dual = study(collinear(3, 300, 0), 2).dual(2)
+    dual = dual_of(study(collinear(3, 300, 0), 2).moments)
     absent = np.array([True, False, False])
     reference = solve_relaxation(dual, absent, whiten=True, eps=1e-9)
     assert reference.accurate and reference.excess < 1e-7
-    assert dual.misfit(reference.coefficients) == pytest.approx(fit_fully(dual.origin(), absent).misfit, abs=1e-6)
+    assert dual.misfit(reference.polynomial) == pytest.approx(fit_fully(dual.origin(), absent).misfit, abs=1e-6)
 
 
 def test_the_complete_graph_is_least_squares():
@@ -51,7 +52,7 @@ def test_the_likelihood_is_that_of_the_residuals():
     centred = (frame - frame.mean()).to_numpy()
     residuals = centred[2:] - sum(centred[2 - k : -k] @ model.coefficients.loc[k].to_numpy().T for k in (1, 2))
     noise = stats.multivariate_normal(cov=residuals.T @ residuals / 398)
-    lag_zero = model.whitening[:, -4:] / model.study.prepared.scales
+    lag_zero = model.estimate.polynomial[:, -4:] / model.prepared.scales
     expected = stats.multivariate_normal(cov=np.linalg.inv(lag_zero.T @ lag_zero)).logpdf(residuals).sum()
     assert model.log_likelihood == pytest.approx(expected)
     assert model.log_likelihood <= noise.logpdf(residuals).sum()
@@ -61,7 +62,7 @@ def test_the_likelihood_is_that_of_the_residuals():
 
 @pytest.mark.parametrize(("channels", "lag"), [(4, 2), (16, 4)])  # below and above the switch to correlations
 def test_every_form_of_the_curvature_is_the_slopes_derivative(channels, lag):
-    dual = study(collinear(channels, 800, 1), lag).dual(lag)
+    dual = dual_of(study(collinear(channels, 800, 1), lag).moments)
     point, pairs = dual.origin(), np.arange(6)
     direction = dual.layout.zeros()
     direction[pairs] = np.random.default_rng(0).standard_normal((6, 2 * lag + 1))
@@ -74,7 +75,7 @@ def test_every_form_of_the_curvature_is_the_slopes_derivative(channels, lag):
 
 
 def test_the_preconditioner_nearly_inverts_the_curvature():
-    point = study(collinear(8, 5000, 2), 2).dual(2).origin()
+    point = dual_of(study(collinear(8, 5000, 2), 2).moments).origin()
     absent = np.arange(28) % 3 > 0
     precondition = Whittle(point).complement(absent)
     images = [precondition(row.reshape(-1, 5)).ravel() for row in curvature_matrix(point, np.flatnonzero(absent))]
@@ -84,7 +85,7 @@ def test_the_preconditioner_nearly_inverts_the_curvature():
 @given(st.integers(0, 10**6), st.integers(3, 14), st.integers(0, 3))
 def test_a_warm_start_from_any_graph_reaches_the_same_fit(seed, channels, lag):
     random = np.random.default_rng(seed)
-    origin = study(collinear(channels, 700, seed), lag).dual(lag).origin()
+    origin = dual_of(study(collinear(channels, 700, seed), lag).moments).origin()
     other, absent = random.random((2, len(origin.slope))) < 0.6
     cold, _ = maximise(origin, absent, TIGHT)
     warm, certified = maximise(maximise(origin, other, TIGHT)[0], absent, TIGHT)
@@ -95,16 +96,23 @@ def test_a_warm_start_from_any_graph_reaches_the_same_fit(seed, channels, lag):
 
 def check_stalled_fits(frame, lag, graphs):
     of = study(frame, lag)
-    dual, methods = of.dual(lag), []
-    for absent in np.random.default_rng(0).random((graphs, len(of.pairs))) < 0.5:
+    dual, methods = dual_of(of.moments.shortened(lag)), []
+    for absent in np.random.default_rng(0).random((graphs, len(of.space.pairs))) < 0.5:
         fit = fit_fully(dual.origin(), absent, ask_cvxpy=False)
         model = of.model(fit)
         assert all(model.partial_coherence()[pair].max() < 1e-12 for pair in model.absent)
         windows = of.prepared.lag_vectors(lag, of.prepared.sample_rows(lag))
-        lag_zero = model.whitening[:, -len(model.channels) :] / of.prepared.scales
-        density = stats.norm.logpdf(windows @ model.whitening.T).sum() + len(windows) * np.linalg.slogdet(lag_zero)[1]
+        lag_zero = model.estimate.polynomial[:, -len(model.channels) :] / of.prepared.scales
+        density = (
+            stats.norm.logpdf(windows @ model.estimate.polynomial.T).sum()
+            + len(windows) * np.linalg.slogdet(lag_zero)[1]
+        )
         assert model.log_likelihood == pytest.approx(density)
-        assert fit.point.value - 1e-7 <= fit.misfit < fit_fully(of.dual(2).origin(), absent, ask_cvxpy=False).misfit
+        assert (
+            fit.point.value - 1e-7
+            <= fit.misfit
+            < fit_fully(dual_of(of.moments.shortened(2)).origin(), absent, ask_cvxpy=False).misfit
+        )
         assert model.certified == ("Not certified" not in model.how_obtained)
         methods.append(model.method)
     assert {"newton", "proximal"} == set(methods)

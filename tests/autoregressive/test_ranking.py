@@ -178,7 +178,7 @@ def test_a_simulated_process_has_exactly_its_graph():
 def test_spectra_agree_with_welch():
     frame = CHAIN.sample(100_000) * [1, 5, 1, 1]
     model = cigraph.fit_graph(frame, lag=2, plain=True)
-    measured = nonparametric_spectra(model.study.prepared)
+    measured = nonparametric_spectra(model.prepared)
     modelled = model.spectra(measured.frequencies)
     grid, coherence = signal.coherence(frame["A"].to_numpy(), frame["C"].to_numpy(), nperseg=128)
     power = signal.welch(frame["B"].to_numpy(), nperseg=128, detrend=False)[1] / 2

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import cigraph
+from cigraph.estimators.autoregressive.model import Study
 from cigraph.estimators.autoregressive.search import exact
 from cigraph.estimators.autoregressive.search.bounds import additive_bound, removal_costs
 from cigraph.estimators.autoregressive.search.neighbourhood import neighbourhood_of
@@ -66,7 +67,7 @@ def test_exact_search_on_six_real_channels(sample_data):
 def test_no_bound_lies_above_a_refitted_score(seed, channels, lag, rows, criterion):
     random = np.random.default_rng(seed)
     of = study(some_series(seed, channels, rows), lag, criterion if rows > 200 else "bic")
-    fits, count = state(of), len(of.pairs)
+    fits, count = state(of), len(of.space.pairs)
     candidate = fits.evaluate(fits.origin(lag), random.random(count) < 0.4)
     pairs = np.flatnonzero(random.random(count) < 0.7)
     edges = np.flatnonzero(~candidate.absent)
@@ -92,7 +93,7 @@ def test_the_quadratic_model_predicts_close_flips(channels):
     of = study(frame, 2)
     fits = state(of)
     candidate = fits.evaluate(
-        fits.origin(2), cigraph.rank_graphs(frame, 2, 1, search="local", plain=True).best.absent_flags
+        fits.origin(2), cigraph.rank_graphs(frame, 2, 1, search="local", plain=True).best.estimate.absent
     )
     near = neighbourhood_of(fits, candidate)
     first = near.changes().argmin()
@@ -107,8 +108,18 @@ def test_the_quadratic_model_predicts_close_flips(channels):
 @pytest.mark.parametrize(("channels", "rows", "seed"), [(12, 2000, 7), (24, 4000, 5)])
 def test_no_single_flip_improves_the_local_optimum(channels, rows, seed):
     best = cigraph.rank_graphs(collinear(channels, rows, seed), lags="1-2", top=1, search="local", plain=True).best
-    flips = np.eye(len(best.absent_flags), dtype=bool)
-    assert min(score(best.study, best.lag, best.absent_flags ^ flip) for flip in flips) > best.score
+    flips = np.eye(len(best.estimate.absent), dtype=bool)
+    assert (
+        min(
+            score(
+                Study(best.prepared, best.space, best.settings, best.moments, best.scoring),
+                best.lag,
+                best.estimate.absent ^ flip,
+            )
+            for flip in flips
+        )
+        > best.score
+    )
 
 
 @pytest.mark.parametrize(("channels", "proved"), [(8, True), (12, True), (30, False)])

@@ -18,11 +18,12 @@ IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScrip
 
 
 @contextmanager
-def serving(folder):
+def serving(folder, *files):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    code = f"from cigraph.dashboard.launch import launch; launch(port={port}, open_browser=False)"
+    arguments = f"{list(map(str, files))!r}, port={port}, open_browser=False"
+    code = f"from cigraph.dashboard.launch import launch; launch({arguments})"
     log = folder / "server.log"
     with log.open("w") as stream:
         process = subprocess.Popen([sys.executable, "-c", code], cwd=folder, stdout=stream, stderr=stream)
@@ -52,11 +53,26 @@ def settle(tab):
             return tab
 
 
+def widget(tab, key):
+    """The element with this key, whatever revision it has reached."""
+    return tab.locator(f".st-key-{key}, [class*='st-key-{key}--']")
+
+
+def download(tab, key, path):
+    """Press a button under Share."""
+    tab.get_by_role("button", name="Share").first.click()
+    with tab.expect_download() as saved:
+        tab.locator(f".st-key-{key} button:visible").click()
+    tab.keyboard.press("Escape")
+    saved.value.save_as(path)
+    return path
+
+
 def upload(tab, table, name="table.csv", key="uploads"):
     # From disk: playwright takes seconds to hand a few megabytes over from memory.
     path = Path(tempfile.mkdtemp(dir=_UPLOADS.name)) / name
     path.write_bytes(as_file(table)[1])
-    tab.locator(f".st-key-{key} input[type=file]").set_input_files(path)
+    widget(tab, key).locator("input[type=file]").set_input_files(path)
 
 
 def go_to(tab, title):
@@ -66,7 +82,7 @@ def go_to(tab, title):
 
 def pick(tab, key, option):
     """Choose in the select box with this key."""
-    tab.locator(f".st-key-{key} input").click()
+    widget(tab, key).locator("input").click()
     tab.get_by_role("option", name=option, exact=True).click()
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from cigraph.simulation import process_on, random_process
-from tests.browser.driver import click_point, click_row, figure, go_to, pick, settle, upload
+from tests.browser.driver import click_point, click_row, download, figure, go_to, pick, settle, upload, widget
 from tests.dashboard.driver import AWKWARD_NAMES
 
 LINKS = "chart => chart.data.filter(trace => trace.name === 'links').flatMap(trace => trace.customdata)"
@@ -27,15 +27,6 @@ def ticks(tab, key, axis="y"):
 
 def assert_only_text(main):
     assert not main.locator("img, script, .katex, h2 a, h2 em, p a[href=y]").count()
-
-
-def save_report(tab, path):
-    tab.get_by_role("button", name="Share").first.click()
-    with tab.expect_download() as saved:
-        tab.locator(".st-key-report button:visible").click()
-    tab.keyboard.press("Escape")
-    saved.value.save_as(path)
-    return path
 
 
 def uploaded(tab, table, name):
@@ -66,14 +57,14 @@ def test_from_the_sample_to_an_edge_of_ones_own(server, new_tab):
     expect(figure(settle(tab), "pair_spectra")).to_contain_text("24 h")
 
     for image_format, start in (("PNG", b"\x89PNG"), ("SVG", b"<svg")):
-        tab.locator(".st-key-image_format").get_by_text(image_format).click()
+        widget(tab, "image_format").get_by_text(image_format).click()
         figure(settle(tab), "graph").hover()
         with tab.expect_download() as saved:
             figure(tab, "graph").locator(".modebar-btn[data-title*=Download]").click()
         assert saved.value.path().read_bytes().startswith(start)
 
     go_to(tab, "Spectra")
-    assert [tab.locator(f".st-key-spectra_{box} input").input_value() for box in ("first", "second")] == ["B", "C"]
+    assert [widget(tab, f"spectra_{box}").locator("input").input_value() for box in ("first", "second")] == ["B", "C"]
 
 
 def test_a_cold_deep_link_opens_spectra_with_the_sidebar(server, new_tab):
@@ -124,7 +115,7 @@ def test_channel_names_stay_text(server, new_tab, tmp_path):
     assert_only_text(main)
     assert not {"y", "z"} & set(requested)
 
-    report = new_tab(save_report(go_to(tab, "Graph"), tmp_path / "report.html").as_uri())
+    report = new_tab(download(go_to(tab, "Graph"), "report", tmp_path / "report.html").as_uri())
     expect(report.locator("#finding4 .main-svg").first).to_be_visible()
     assert report.locator("#graph .textpoint").all_text_contents() == AWKWARD_NAMES
     assert "<script> and ![x](y) have" in report.inner_text("body")

@@ -25,7 +25,7 @@ def test_ten_users_see_their_own_data_and_a_long_job_holds_up_nobody(server, new
     busy.get_by_text("Searching lags").wait_for(timeout=120_000)
     upload_as(quick, 0)
     expect_graph_of(quick, 0)
-    busy.locator(".st-key-cancel_ranking button").click()  # it is still running
+    busy.locator(".st-key-cancel_rank button").click()  # it is still running
     busy.get_by_text("Cancelled.").wait_for()
 
     for user in range(2, USERS):

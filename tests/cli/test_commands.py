@@ -4,7 +4,6 @@ import socket
 import subprocess
 import sys
 import zipfile
-from dataclasses import fields
 
 import numpy as np
 import pandas as pd
@@ -131,14 +130,11 @@ def test_every_command_has_help_and_no_option_twice(name):
     assert len(flags) == len(set(flags))
 
 
-def test_switches_keep_their_defaults_until_given(saved, monkeypatch):
-    seen = {}
-    monkeypatch.setattr(
-        "cigraph.api.ranking.rank_graphs", lambda frame, progress, **given: sys.exit(seen.update(given))
+def test_switches_keep_their_defaults_until_given(saved, tmp_path):
+    run("rank", saved(), "--no-remove-cycles", "--plain", "--save", tmp_path / "work.cigraph")
+    assert cigraph.load(tmp_path / "work.cigraph").best.prepared.settings == PreparationSettings(
+        remove_cycles=False, plain=True
     )
-    run("rank", saved(), "--no-remove-cycles", "--plain")
-    assert seen == {"remove_cycles": False, "plain": True}
-    assert set(seen) < {setting.name for setting in fields(PreparationSettings)}
 
 
 def test_heavy_libraries_load_only_when_needed(saved):

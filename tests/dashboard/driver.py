@@ -6,6 +6,8 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
+from cigraph.analysis.analysis import TOPICS
+
 ROOT = Path(__file__).parents[2]
 AWKWARD_NAMES = ["<script>", "![x](y)", "=1+1", "%{x}", 'a"b', "$(ls)", "温度", ":smile: *a* -> $b$"]
 # AppTest.from_file would skip main(), which only a real server calls.
@@ -22,7 +24,7 @@ def settle(app, seconds=90):
         if not slots:
             return app
         assert time.monotonic() < deadline, f"still running: {slots}"
-        app.session_state["watches"][slots[0]].job.ended.wait(deadline - time.monotonic())
+        workspace_of(app).watches[slots[0]].job.ended.wait(deadline - time.monotonic())
 
 
 def as_file(table, name="table.csv"):
@@ -31,10 +33,23 @@ def as_file(table, name="table.csv"):
     return name, content.encode() if isinstance(content, str) else content, "text/csv"
 
 
+def find(widgets, key):
+    """The widget with this key, whatever revision it has reached."""
+    [widget] = [widget for widget in widgets if (widget.key or "").partition("--")[0] == key]
+    return widget
+
+
+def add_files(app, *files):
+    find(app.file_uploader, "uploads").set_value(list(files))
+    return app.run()
+
+
 def upload(app, *tables):
+    """Open these tables in place of the files that are open."""
+    while removals := [button for button in app.sidebar.button if button.key.startswith("remove_")]:
+        removals[-1].click().run()
     files = [as_file(table, f"table{number or ''}.csv") for number, table in enumerate(tables)]
-    app.file_uploader(key="uploads").set_value(files or None)
-    return app
+    return add_files(app, *files) if files else app
 
 
 def go_to(app, page):
@@ -45,10 +60,10 @@ def open_page(page, *tables, sample=None):
     """The settled page, on the uploaded tables, on the sample with this title, or else on London."""
     app = AppTest.from_string(SCRIPT, default_timeout=60)
     if sample:
-        app.session_state["sample"] = sample
+        find(app.run().selectbox, "sample").select(sample)
     app.run()
     if tables:
-        upload(app, *tables).run()
+        upload(app, *tables)
     return settle(go_to(app, page))
 
 
@@ -70,5 +85,20 @@ def drawn_links(app, key="graph"):
     return {frozenset(pair) for pair, hover in points if not hover.endswith("no edge")}
 
 
-def result_of(app, slot):
-    return app.session_state["watches"][slot].job.value
+def workspace_of(app):
+    return app.session_state["workspace"]
+
+
+def analysis_of(app):
+    return workspace_of(app).analysis
+
+
+def look_at(app, **view):
+    """Do what a click on a figure or a tab does, which the headless runner cannot."""
+    workspace_of(app).update(lambda analysis: analysis.with_view(**view))
+    return settle(app)
+
+
+def result_of(app, topic):
+    """The answer on a topic, such as "Rank" for `RankSettings`."""
+    return analysis_of(app).get(next(kind for kind in TOPICS if kind.__name__ == f"{topic}Settings"))

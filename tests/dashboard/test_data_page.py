@@ -7,7 +7,7 @@ from cigraph.dashboard.data_views import VIEWS
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.reading import ReadSettings
 from cigraph.simulation import random_process
-from tests.dashboard.driver import go_to, open_page, result_of, settle, text_of
+from tests.dashboard.driver import analysis_of, find, go_to, open_page, result_of, settle, text_of
 
 TABLE = random_process(3, lag=1).sample(1000)
 TABLE["x1"] += 5 * (TABLE.index.hour == 8) + 50
@@ -16,7 +16,7 @@ TABLE["x1"] += 5 * (TABLE.index.hour == 8) + 50
 def test_every_decision_has_a_control():
     app = open_page("data", TABLE[["x1"]], TABLE[["x2", "x3"]])
     kinds = (app.toggle, app.selectbox, app.multiselect, app.text_input, app.number_input, app.date_input)
-    keys = {widget.key.removesuffix("_day") for kind in kinds for widget in kind}
+    keys = {widget.key.partition("--")[0].removesuffix("_day").removesuffix("_0") for kind in kinds for widget in kind}
     keys |= {"transforms"} if "channel_transform" in keys else set()
     assert {setting.name for kind in (ReadSettings, PreparationSettings) for setting in fields(kind)} <= keys
 
@@ -24,21 +24,21 @@ def test_every_decision_has_a_control():
 def test_an_overruled_step_reaches_the_graph_and_can_be_reset():
     app = open_page("data", TABLE)
     assert "daily cycle" in text_of(app)
-    app.toggle(key="remove_cycles").set_value(False)
-    app.selectbox(key="channel_transform").select("log")
-    prepared = result_of(settle(go_to(settle(app), "graph")), "ranking").best.study.prepared
+    find(app.toggle, "remove_cycles").set_value(False)
+    find(app.selectbox, "channel_transform").select("log")
+    prepared = result_of(settle(go_to(settle(app), "graph")), "Rank").best.prepared
     assert not prepared.cycles.any() and prepared.transforms == ("log", "none", "none")
     assert "--no-remove-cycles" in app.code[0].value and "--transform-channel x1 log" in app.code[0].value
     settle(go_to(app, "data")).button(key="reset_preparation").click()
-    assert result_of(settle(app), "preparation").settings == PreparationSettings()
+    assert result_of(settle(app), "Preparation").settings == PreparationSettings()
 
 
 @pytest.mark.parametrize(("key", "wrong"), [("resample", "soon"), ("time_zone", "Atlantis")])
 def test_a_wrong_value_gets_a_message_and_its_control_stays(key, wrong):
     app = open_page("data", TABLE)
-    app.text_input(key=key).set_value(wrong)
+    find(app.text_input, key).set_value(wrong)
     assert wrong in settle(app).error[0].value
-    app.text_input(key=key).set_value("")
+    find(app.text_input, key).set_value("")
     assert not settle(app).error
 
 
@@ -48,12 +48,12 @@ def test_it_asks_when_the_file_is_ambiguous():
     assert "One question" in text_of(app)
     app.button(key="answer_0").click()
     assert "One question" not in text_of(settle(app))
-    assert app.session_state["remembered"]["date_order"] != "auto"
+    assert analysis_of(app).choices["date_order"] != "auto"
 
 
 @pytest.mark.parametrize("table", [TABLE.tz_localize("UTC"), TABLE.to_csv(index=False)], ids=["zone", "no time"])
 def test_every_view_is_drawn(table):
     app = open_page("data", table)
     for view in VIEWS[:3]:
-        app.segmented_control(key="data_view").set_value(view)
+        find(app.segmented_control, "data_view").set_value(view)
         assert len(settle(app).get("plotly_chart")) == 1

@@ -5,7 +5,19 @@ import pytest
 
 import cigraph
 from cigraph.simulation import process_on, random_process
-from tests.dashboard.driver import drawn_links, figure_of, go_to, open_page, result_of, settle, text_of, upload
+from tests.dashboard.driver import (
+    drawn_links,
+    figure_of,
+    find,
+    go_to,
+    look_at,
+    open_page,
+    result_of,
+    settle,
+    text_of,
+    upload,
+    workspace_of,
+)
 
 CHAIN = process_on("ABCD", ["AB", "BC", "CD"], lag=1).sample(1500)
 
@@ -15,8 +27,7 @@ def links(*pairs):
 
 
 def open_pair(app, a, b):
-    app.session_state["remembered"].update(panel="One pair", pair=(a, b))
-    return settle(app)
+    return look_at(app, panel="One pair", pair=(a, b))
 
 
 def test_an_upload_gives_its_true_graph_and_the_librarys_numbers():
@@ -30,21 +41,21 @@ def test_an_upload_gives_its_true_graph_and_the_librarys_numbers():
 
 def test_the_sidebar_reaches_the_ranking_and_is_forgotten_with_the_data():
     app = open_page("graph", CHAIN)
-    app.multiselect(key="channels").set_value(["A", "C"])
-    app.selectbox(key="lags").select("1-2")
-    app.date_input(key="end_day").set_value(CHAIN.index[1199].date())
+    find(app.multiselect, "channels").set_value(["A", "C"])
+    find(app.selectbox, "lags").select("1-2")
+    find(app.date_input, "end_day").set_value(CHAIN.index[1199].date())
     assert drawn_links(settle(app)) == links("AC")
-    assert result_of(app, "ranking").lags == (1, 2) and len(result_of(app, "preparation").values) == 1200
-    app.multiselect(key="adjust").set_value(["B"])
+    assert result_of(app, "Rank").lags == (1, 2) and len(result_of(app, "Preparation").values) == 1200
+    find(app.multiselect, "adjust").set_value(["B"])
     assert drawn_links(settle(app)) == set()
-    assert len(result_of(settle(upload(app, CHAIN[1:])), "ranking").channels) == 4
+    assert len(result_of(settle(upload(app, CHAIN[1:])), "Rank").channels) == 4
 
 
 def test_forbidding_an_edge_shows_its_price_and_can_be_undone():
     app = open_pair(open_page("graph", CHAIN), "B", "A")
-    app.segmented_control(key="rule").set_value("forbid")
+    find(app.segmented_control, "rule").set_value("forbid")
     assert frozenset("AB") not in drawn_links(settle(app))
-    lags = result_of(app, "ranking").lags
+    lags = result_of(app, "Rank").lags
     price = (
         cigraph.rank_graphs(CHAIN, lags, forbid=[("A", "B")]).best.score - cigraph.rank_graphs(CHAIN, lags).best.score
     )
@@ -55,9 +66,9 @@ def test_forbidding_an_edge_shows_its_price_and_can_be_undone():
 
 def test_a_forced_edge_does_not_outlive_its_channel():
     app = open_pair(open_page("graph", CHAIN), "A", "D")
-    app.segmented_control(key="rule").set_value("force")
+    find(app.segmented_control, "rule").set_value("force")
     assert frozenset("AD") in drawn_links(settle(app))
-    app.multiselect(key="channels").set_value(["A", "B", "C"])
+    find(app.multiselect, "channels").set_value(["A", "B", "C"])
     assert drawn_links(settle(app)) == links("AB", "BC")
 
 
@@ -65,41 +76,41 @@ def test_the_papers_procedure_adds_the_edge_that_a_shared_cycle_fakes():
     table = process_on("ABC", ["AB"], lag=1).sample(2000)
     table[["A", "C"]] += 6 * (table.index.hour == 8)[:, None]
     app = open_page("graph", table)
-    app.segmented_control(key="view").set_value("Paper's procedure")
+    find(app.segmented_control, "view").set_value("Paper's procedure")
     assert re.search(r"adds \d edges? \(A–C", text_of(settle(app)))
 
 
 def test_the_log_scale_takes_amounts_and_leaves_signed_channels():
     app = open_page("graph", np.exp(CHAIN).assign(D=CHAIN["D"]))
-    app.segmented_control(key="view").set_value("Log scale")
+    find(app.segmented_control, "view").set_value("Log scale")
     assert "A log scale for A, B and C" in text_of(settle(app))
-    assert links(*result_of(app, "ranking/variant").best.edges) == links("AB", "BC", "CD")
+    assert links(*workspace_of(app).watches["variant_rank"].job.value.best.edges) == links("AB", "BC", "CD")
 
 
 def test_a_larger_network_can_be_filtered_centred_and_seen_in_part():
     app = open_page("graph", random_process(22, lag=1).sample(1200))
-    graph = result_of(app, "ranking").best.graph
-    app.select_slider(key="weakest").set_value(0.05)
+    graph = result_of(app, "Rank").best.graph
+    find(app.select_slider, "min_strength").set_value(0.05)
     assert drawn_links(settle(app)) == links(*((a, b) for a, b, s in graph.edges(data="strength") if s >= 0.05))
     hub = max(graph, key=graph.degree)
-    app.select_slider(key="weakest").set_value(0.0)
-    app.selectbox(key="centre").select(hub)
+    find(app.select_slider, "min_strength").set_value(0.0)
+    find(app.selectbox, "centre").select(hub)
     assert set().union(*drawn_links(settle(app))) == {hub, *graph[hub]}
-    settle(go_to(app, "spectra")).multiselect(key="subset").set_value(["x1", "x2", "x3"])
+    find(settle(go_to(app, "spectra")).multiselect, "subset").set_value(["x1", "x2", "x3"])
     assert figure_of(settle(app), "spectra_grid")["layout"]["yaxis"]["ticktext"] == ["x1", "x2", "x3"]
 
 
 def test_the_copied_python_makes_the_ranking_on_screen(tmp_path, monkeypatch):
     table = CHAIN.assign(E=1.0)
     app = open_page("graph", table)
-    app.multiselect(key="channels").set_value(["A", "C", "D", "E"])
-    app.multiselect(key="adjust").set_value(["B"])
-    app.selectbox(key="criterion").set_value("aic")
+    find(app.multiselect, "channels").set_value(["A", "C", "D", "E"])
+    find(app.multiselect, "adjust").set_value(["B"])
+    find(app.selectbox, "criterion").set_value("aic")
     code, names = settle(app).code[1].value, {}
     monkeypatch.chdir(tmp_path)
     table.to_csv("table.csv")
     exec(code, names)
-    assert names["ranking"].table.equals(result_of(app, "ranking").table)
+    assert names["ranking"].table.equals(result_of(app, "Rank").table)
 
 
 BAD = {
@@ -131,7 +142,7 @@ def test_channels_that_are_left_out_are_named_above_the_graph():
 def test_the_simulated_sample_is_held_against_its_true_graph():
     app = open_page("graph", sample="Simulated, known graph")
     assert "gets every pair right" in text_of(app)
-    open_pair(app, "x1", "x6").segmented_control(key="rule").set_value("forbid")
+    find(open_pair(app, "x1", "x6").segmented_control, "rule").set_value("forbid")
     assert "misses x1–x6" in text_of(settle(app))
 
 

@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 from cigraph.dashboard.jobs import Jobs, bytes_in
 from cigraph.errors import DataError
 from cigraph.progress import Progress
-from tests.dashboard.driver import text_of
+from tests.dashboard.driver import text_of, workspace_of
 
 
 def ended(watch):
@@ -104,11 +104,11 @@ def endless_page():
 def test_a_page_shows_the_best_so_far_supersedes_cancels_and_restarts():
     app = AppTest.from_function(endless_page, default_timeout=30).run()
     assert "rough running=True" in text_of(app)
-    old = app.session_state["watches"]["endless"]
+    old = workspace_of(app).watches["endless"]
     app.number_input[0].set_value(1).run()
     assert ended(old).stopped
     app.button(key="cancel_endless").click().run()
     assert "rough running=False final=False" in text_of(app)
     app.button(key="restart_endless").click().run()
     assert "running=True" in text_of(app)
-    app.session_state["watches"]["endless"].cancel()
+    workspace_of(app).watches["endless"].cancel()

@@ -52,7 +52,7 @@ def test_it_opens_on_the_files_that_are_named(launched, tmp_path):
     path = tmp_path / "mine.csv"
     path.write_text("a,b\n" + "".join(f"{row * 7 % 11},{row * row % 13}\n" for row in range(60)))
     launch([path])
-    assert result_of(open_page("data"), "reading").files == ("mine.csv",)
+    assert result_of(open_page("data"), "Read").files == ("mine.csv",)
 
 
 def test_a_missing_file_is_refused_before_anything_starts(launched, tmp_path):

@@ -11,6 +11,7 @@ from benchmarks.evidence_cases import CAUSES, row_of
 from cigraph import Cancelled, DataError, fit_graph, rank_graphs
 from cigraph.evidence.explain import explain
 from cigraph.evidence.wording import Wording
+from cigraph.result import records as as_records
 from cigraph.simulation import random_process
 
 
@@ -21,7 +22,7 @@ def evidence_of(series, **options):
 
 
 def assert_well_formed(evidence):
-    records = json.loads(json.dumps(evidence.to_records(), allow_nan=False))
+    records = json.loads(json.dumps(as_records(evidence.with_sentences()), allow_nan=False))
     assert len(records) == len(evidence.table)
     for record in records:
         assert {"pair", "verdict", "strength", "p_value", "cautions"} <= record.keys()
@@ -108,7 +109,7 @@ def test_nothing_is_claimed_about_channels_never_recorded_together():
     series = chain(6000)
     series.loc[:2999, "A"] = series.loc[3000:, "B"] = np.nan
     evidence = evidence_of(series)
-    record = next(record for record in evidence.to_records() if record["pair"] == ["A", "B"])
+    record = next(record for record in as_records(evidence.with_sentences()) if record["pair"] == ["A", "B"])
     assert (record["verdict"], record["p_value"], record["bound"]) == ("undecided", None, None)
     assert "never recorded at the same time" in record["sentence"]
 

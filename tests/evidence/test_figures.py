@@ -10,7 +10,7 @@ from scipy.stats import false_discovery_control, kstest, t
 
 from benchmarks.evidence_cases import WEAK, row_of, weak_edge
 from cigraph import fit_graph, rank_graphs
-from cigraph.evidence import flips
+from cigraph.estimators.autoregressive import flips
 from cigraph.evidence.explain import explain
 from cigraph.evidence.significance import false_discovery_rates
 from cigraph.simulation import random_process

@@ -25,7 +25,7 @@ def test_a_chains_ends_move_together_but_directly_only_with_a_shortcut(coupling,
     result = lessons.chain(coupling, shortcut)
     assert not wrong(result)
     assert result.found.has_edge("Traffic", "Haze") == shortcut
-    measured = nonparametric_spectra(result.model.study.prepared)
+    measured = nonparametric_spectra(result.model.prepared)
     assert measured.coherence[0, 0, 2] > measured.coherence_by_chance
     above_chance = np.mean(measured.partial_coherence[:, 0, 2] > measured.partial_coherence_by_chance)
     assert above_chance > 0.9 if shortcut else above_chance < 0.1
@@ -60,7 +60,7 @@ def test_bic_is_lowest_at_the_true_graph_and_a_penalty_removes_false_links_first
     assert not any(step.false and step.missed for step in path)
     assert not path[-1].found.edges
     exact = max(penalty for penalty, step in result.by_penalty.items() if not wrong(step))
-    true_links = result.strengths[list(path[0].truth.edges)]
+    true_links = result.sizes[list(path[0].truth.edges)]
     assert true_links.loc[exact].sum() < 0.9 * true_links.iloc[0].sum()
 
 

@@ -42,8 +42,8 @@ def test_divergence_is_the_loss_in_log_likelihood_for_each_row():
     def log_likelihood(b):
         return np.linalg.slogdet(b[:, -3:]).logabsdet - np.square(windows @ b.T).sum(axis=1).mean() / 2
 
-    loss = log_likelihood(truth.coefficients) - log_likelihood(other.coefficients)
-    assert papers.divergence(truth.coefficients, other.coefficients) == pytest.approx(loss, rel=0.03)
+    loss = log_likelihood(truth.polynomial) - log_likelihood(other.polynomial)
+    assert papers.divergence(truth.polynomial, other.polynomial) == pytest.approx(loss, rel=0.03)
 
 
 def test_the_command_gives_all_four_results_and_an_offline_page(tmp_path):

@@ -11,12 +11,12 @@ import pytest
 from hypothesis import given, strategies as st
 
 import cigraph
+from cigraph.analysis.analysis import Analysis
+from cigraph.analysis.recipe import Recipe
+from cigraph.analysis.source import Source
 from cigraph.reporting.exports import exports_of, to_csv, to_graphml
-from cigraph.reporting.recipe import Recipe, input_files
 from cigraph.reporting.report import html_report
-from cigraph.settings.preparation import PreparationSettings
-from cigraph.settings.ranking import RankSettings
-from cigraph.settings.reading import ReadSettings
+from cigraph.settings.display import RowSettings
 from tests.cli.driver import run
 
 NAMES = ["<script>", "![x](y)", "=1+1", "%{x}", 'a"b', "$(ls)", "温度", "--top", "it's</script>"]
@@ -28,25 +28,22 @@ def shared(tmp_path_factory):
     path = tmp_path_factory.mktemp("shared") / "-my $HOME's file.csv"
     frame = cigraph.simulate(channels=len(NAMES), rows=2500, lag=1)[0].set_axis(NAMES, axis="columns") + 20
     frame.to_csv(path, sep=";", decimal=",", date_format="%d/%m/%Y %H:%M")
-    recipe = Recipe(
-        input_files([path]),
-        ReadSettings(separator=";", date_order="dmy", missing_codes=["-1"], file_shifts={path.name: "-1h"}),
-        PreparationSettings(channels=NAMES, transforms={"$(ls)": "log"}, remove_trend=False, start="2024-01-03 12:00"),
-        RankSettings(lags=[1, 3], top=3, criterion="aic", force=[("--top", 'a"b')], forbid=[("=1+1", "温度")]),
-    )
-    frame = cigraph.read(path, **recipe.reading.changed())
-    return path, recipe, cigraph.rank_graphs(frame, **recipe.ranking.changed(), **recipe.preparation.changed())
+    reading = {"separator": ";", "date_order": "dmy", "missing_codes": ["-1"], "file_shifts": {path.name: "-1h"}}
+    choices = {"channels": NAMES, "transforms": {"$(ls)": "log"}, "remove_trend": False, "start": "2024-01-03 12:00"}
+    choices |= {"lags": [1, 3], "top": 3, "criterion": "aic", "force": [("--top", 'a"b')], "forbid": [("=1+1", "温度")]}
+    analysis = Analysis(source=Source.from_paths([path])).choose(**reading, **choices).work_out(RowSettings)
+    return path, Recipe(analysis), cigraph.rank_graphs(cigraph.read(path, **reading), **choices)
 
 
 def test_the_copied_command_reproduces_the_ranking(shared, monkeypatch):
     path, recipe, ranking = shared
     monkeypatch.chdir(path.parent)
-    assert run(*shlex.split(recipe.command())[1:], "--json").json == ranking.to_dict()
+    assert run(*shlex.split(recipe.commands()[0])[1:], "--json").json == ranking.to_dict()
 
 
 @pytest.mark.skipif(not shutil.which("sh"), reason="no POSIX shell")
 def test_a_real_shell_takes_the_names_as_text(shared):
-    command = shared[1].command()
+    command = shared[1].commands()[0]
     printed = subprocess.run(["sh", "-c", f"printf '%s\\n' {command}"], capture_output=True, check=True).stdout
     assert printed.decode().splitlines() == shlex.split(command)
     assert set(NAMES) < set(shlex.split(command))
@@ -65,7 +62,7 @@ def test_files_of_one_name_keep_their_folders(tmp_path):
     for path in paths:
         path.parent.mkdir()
         path.touch()
-    assert Recipe(input_files(paths)).command() == "cigraph rank may/data.csv june/data.csv"
+    assert Recipe(Analysis(source=Source.from_paths(paths))).commands() == ["cigraph rank may/data.csv june/data.csv"]
 
 
 def test_graphml_loads_in_networkx(shared):
@@ -86,9 +83,9 @@ def is_formula(cell):
 
 
 def test_no_exported_cell_is_a_formula(shared):
-    for name, make in exports_of(shared[2], shared[2].best).items():
+    for name, text in exports_of(shared[1].analysis).items():
         if name.endswith(".csv"):
-            cells = [cell for row in csv.reader(io.StringIO(make())) for cell in row]
+            cells = [cell for row in csv.reader(io.StringIO(text)) for cell in row]
             assert not any(map(is_formula, cells))
             assert name == "ranking.csv" or "'=1+1" in cells
 
@@ -116,9 +113,16 @@ class Page(HTMLParser):
 
 def test_the_report_is_complete_and_names_stay_text(shared):
     _, recipe, ranking = shared
-    page = Page(html_report(ranking, recipe))
+    page = Page(html_report(recipe.analysis))
     text = "".join(page.text)
-    expected = [*NAMES, *ranking.notes, recipe.files[0].sha256, recipe.command(), cigraph.__version__, "Songsiri"]
+    expected = [
+        *NAMES,
+        *ranking.notes,
+        recipe.analysis.source.files[0].sha256,
+        recipe.commands()[0],
+        cigraph.__version__,
+        "Songsiri",
+    ]
     assert [part for part in expected if part not in text] == []
     assert sum(tag == "script" for tag, _ in page.tags) == 3  # plotly, and two figures
     assert not any({"src", "href"} & set(attributes) for _, attributes in page.tags)

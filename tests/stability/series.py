@@ -29,7 +29,7 @@ def switched_on(rows=4000, seed=0):
 
 
 def by_pair(table):
-    return table.set_index(["first", "second"]).sort_index()
+    return table.set_index(["channel_a", "channel_b"]).sort_index()
 
 
 def as_json(result):

@@ -1,8 +1,7 @@
 import pandas as pd
 import pytest
 
-from cigraph import DataError
-from cigraph.stability.batch import rank_batch
+from cigraph import DataError, rank_batch
 from tests.stability.series import CHAIN, PROCESS, QUICK, as_json, by_pair, with_new_edge
 
 

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from cigraph import Cancelled, DataError, rank_graphs
+from cigraph import Cancelled, DataError, bootstrap_graph, rank_graphs
 from cigraph.model.spectra import inverse_spectrum, squared_coherence
-from cigraph.stability.bootstrap import bootstrap_graph
 from tests.stability.series import CHAIN, PROCESS, QUICK, as_json, by_pair, steady
 
 
@@ -38,7 +37,7 @@ def test_a_resample_is_charged_for_counting_the_noise_twice():
 
 def test_bands_hold_most_of_the_true_spectra(result):
     bands = result.bands("B", "A")
-    inverse = inverse_spectrum(PROCESS.coefficients, bands.index.to_numpy())
+    inverse = inverse_spectrum(PROCESS.polynomial, bands.index.to_numpy())
     spectrum = np.linalg.inv(inverse)
     truth = {
         "partial_coherence": squared_coherence(inverse)[:, 0, 1],
@@ -75,7 +74,9 @@ def cancel_at(fraction):
 def test_cancel_keeps_the_resamples_so_far_if_there_are_enough(result):
     early = bootstrap_graph(steady(), 100, jobs=1, progress=cancel_at(0.3))
     assert early.cancelled and not result.cancelled
-    np.testing.assert_array_equal([c.strengths for c in early.choices], [c.strengths for c in result.choices[:30]])
+    np.testing.assert_array_equal(
+        [each.strengths() for each in early.estimates], [each.strengths() for each in result.estimates[:30]]
+    )
     with pytest.raises(Cancelled):
         bootstrap_graph(steady(), 100, jobs=1, progress=cancel_at(0.05))
 

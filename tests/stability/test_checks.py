@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 from statsmodels.tsa.api import VAR
 
-from cigraph import fit_graph, rank_graphs
-from cigraph.stability.checks import check_model
+from cigraph import check_model, fit_graph, rank_graphs
 from tests.stability.series import CHAIN, PROCESS, QUICK, as_json, steady
 
 

@@ -3,9 +3,9 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from cigraph.cli.stability import batch, check, compare, rolling, stability
+from cigraph import bootstrap_graph
+from cigraph.cli.analyses import batch, check, compare, rolling, stability
 from cigraph.errors import DataError
-from cigraph.stability.bootstrap import bootstrap_graph
 from tests.stability.series import PROCESS, as_json, switched_on, with_new_edge
 
 FORMULA = "=1+1"
@@ -39,8 +39,8 @@ def test_stability_prints_the_numbers_of_the_library():
         (stability, ["old.csv", "--resamples", "20"], "resamples: 3 of 3"),
         (rolling, ["both.csv", "--window", "20d"], "A–E appears around 2024-0"),
         (compare, ["both.csv", "--split", "2024-03-03"], "2024-03-03 onward): A–E"),
-        (compare, ["old.csv", "new.csv"], "the second series): A–E"),
-        (compare, ["old.csv", "--against", "new.csv"], "the second series): A–E"),
+        (compare, ["old.csv", "new.csv"], "new.csv): A–E"),
+        (compare, ["old.csv", "--against", "new.csv"], "new.csv): A–E"),
         (check, ["old.csv"], "Stability: good"),
         (batch, ["old.csv", "lost.csv", "new.csv", "--jobs", "1"], "Ranked 2 of 3 series"),
     ],

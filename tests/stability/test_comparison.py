@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, strategies as st
 from statsmodels.stats.multitest import multipletests
 
-from cigraph import DataError
-from cigraph.stability.comparison import compare_groups
+from cigraph import DataError, compare_groups
 from cigraph.stability.differences import holm
 from tests.stability.series import NEW_EDGE, PROCESS, QUICK, as_json, by_pair, steady, switched_on, with_new_edge
 
@@ -23,7 +22,7 @@ def test_holm_agrees_with_statsmodels_and_skips_untested_pairs(p_values):
 def test_a_new_edge_is_flagged_after_its_date():
     frame = switched_on()
     result = compare_groups(frame, split=frame.index[2000], **QUICK)
-    assert tuple(result.table.loc[0, ["first", "second", "differs"]]) == (*NEW_EDGE, True)
+    assert tuple(result.table.loc[0, ["channel_a", "channel_b", "differs"]]) == (*NEW_EDGE, True)
     assert [graph.has_edge(*NEW_EDGE) for graph in result.graphs] == [False, True]
     assert as_json(result)["groups"][0] == {"name": "before 2024-03-24 08:00", "samples": 2000 - result.lag}
 
@@ -45,7 +44,7 @@ def test_units_and_levels_make_no_difference_but_a_sign_does():
 
 def test_two_series_are_compared_on_their_common_channels_by_name():
     result = compare_groups(PROCESS.sample(3000), with_new_edge()[list("EDBA")], **QUICK)
-    assert result.channels == tuple("ABDE") and NEW_EDGE in differing(result)
+    assert result.model.channels == tuple("ABDE") and NEW_EDGE in differing(result)
     assert "Left out C: not in the second series." in result.notes
 
 

@@ -3,20 +3,17 @@ import multiprocessing
 import numpy as np
 import pandas as pd
 
+from cigraph import bootstrap_graph, check_model, compare_groups, rolling_graphs
+from cigraph.dashboard.stability_views import VIEWS
 from cigraph.figures import stability as figures
 from cigraph.figures.placement import ring_layout
 from cigraph.simulation import random_process
-from cigraph.stability.bootstrap import bootstrap_graph
-from cigraph.stability.checks import check_model
-from cigraph.stability.comparison import compare_groups
-from cigraph.stability.rolling import rolling_graphs
-from tests.dashboard.driver import as_file, go_to, open_page, settle, text_of
+from tests.dashboard.driver import as_file, find, go_to, look_at, open_page, settle, text_of
 from tests.stability.series import QUICK, switched_on, with_new_edge
 
 
 def view(app, name):
-    app.session_state["stability_view"] = name
-    return settle(app)
+    return look_at(app, stability_view=next(topic.__name__ for topic in VIEWS if VIEWS[topic][0] == name))
 
 
 def test_each_view_answers_its_question():
@@ -27,16 +24,16 @@ def test_each_view_answers_its_question():
 
     assert "A–E appears around" in text_of(view(app, "Over time"))
     first = app.get("plotly_chart")[1].proto.spec
-    app.select_slider[0].set_value(len(app.select_slider[0].options) - 1)
+    app.select_slider[0].set_value(app.select_slider[0].options[-1])
     assert "A – E" not in first.replace("\\u2013", "–")
     assert "A – E" in settle(app).get("plotly_chart")[1].proto.spec.replace("\\u2013", "–")
-    app.text_input(key="stability_window").set_value("soon")
+    find(app.text_input, "window").set_value("soon")
     assert "cannot be understood" in text_of(settle(app))
 
     assert "onward): A–E" in text_of(view(app, "Compare groups"))
-    app.selectbox(key="stability_groups").set_value("file")
-    settle(app).file_uploader(key="stability_other").set_value(as_file(with_new_edge(1500)))
-    assert "the first series against the second series" in text_of(settle(app))
+    find(app.selectbox, "groups").set_value("file")
+    find(settle(app).file_uploader, "second_file").set_value(as_file(with_new_edge(1500), "later.csv"))
+    assert "table.csv against later.csv" in text_of(settle(app))
 
     assert "The model is stable" in text_of(view(app, "Model checks"))
 
@@ -47,7 +44,7 @@ def test_noise_without_times_has_views_too():
     assert "The graph has no edges" in text_of(app)
     assert "No edge clearly switches" in text_of(view(app, "Over time"))
     assert "No pair differs" in text_of(view(app, "Compare groups"))
-    assert app.selectbox(key="stability_groups").options == ["Before and after", "This and another file"]
+    assert find(app.selectbox, "groups").options == ["Before and after", "This and another file"]
 
 
 def test_names_stay_text_in_figures():
@@ -73,5 +70,5 @@ def test_findings_for_the_report_belong_to_the_ranking_on_screen():
     app = view(open_page("graph", switched_on(1500)), "Model checks")
     settle(go_to(app, "stability"))
     assert "Stability page: so far 1." in text_of(settle(go_to(app, "graph")))
-    app.selectbox(key="lags").select("1-2")
+    find(app.selectbox, "lags").select("1-2")
     assert "Stability page: so far 0." in text_of(settle(app))

@@ -12,11 +12,8 @@ import pytest
 from distributed import Client
 from joblib.externals.loky import get_reusable_executor
 
-from cigraph import Cancelled, DataError
+from cigraph import Cancelled, DataError, bootstrap_graph, rank_batch, rolling_graphs
 from cigraph.stability import tasks
-from cigraph.stability.batch import rank_batch
-from cigraph.stability.bootstrap import bootstrap_graph
-from cigraph.stability.rolling import rolling_graphs
 from tests.stability.series import PROCESS, QUICK, as_json, steady
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -73,7 +70,7 @@ def test_local_cores_give_the_same_numbers_and_can_be_cancelled(on_one_core, mon
         assert everything(jobs=2) == on_one_core
         monkeypatch.setattr(tasks, "WORTH_WORKERS", 0.01)  # so the default moves to workers part of the way through
         assert everything() == on_one_core
-        assert len(bootstrap_graph(steady(), 400, jobs=2, progress=at(0.1, cancel)).choices) == 40
+        assert len(bootstrap_graph(steady(), 400, jobs=2, progress=at(0.1, cancel)).estimates) == 40
     finally:
         get_reusable_executor(reuse=True).shutdown(kill_workers=True)
 

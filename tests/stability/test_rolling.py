@@ -2,8 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cigraph import DataError, rank_graphs
-from cigraph.stability.rolling import rolling_graphs
+from cigraph import DataError, rank_graphs, rolling_graphs
 from tests.stability.series import CHAIN, NEW_EDGE, PROCESS, QUICK, as_json, steady, switched_on, with_new_edge
 
 

@@ -1,31 +1,36 @@
 """The public way into preparation."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from cigraph.errors import DataError, short_list
-from cigraph.preparation.pipeline import run_preparation
+from cigraph.estimators.inputs import Table, prepared_for
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback, silent
+from cigraph.settings.base import Options
 from cigraph.settings.preparation import PreparationSettings
-
-Table: TypeAlias = pd.DataFrame | np.ndarray | Prepared
 
 
 def prepare(series: Table, *, progress: ProgressCallback = silent, **options: Any) -> Prepared:
-    """Turn a table into the regular, cleaned series that the estimators use. Its `notes` say what was done.
+    """Turn a table into the regular, cleaned series that the estimators use.
 
-    `series` has a row for each time and a column for each channel; times are in the index, in a column, or absent.
-    `options` are the fields of `PreparationSettings`. A series that is already prepared is returned as it is.
+    Parameters
+    ----------
+    series : DataFrame or 2-D array
+        A row for each time and a column for each channel. Times are in the index, in a column, or absent.
+        A series that is already prepared is returned as it is.
+    progress : callable, optional
+        Called with each `Progress`. It may raise `Cancelled`.
+    **options
+        The fields of `PreparationSettings`, such as `plain`, `channels` and `resample`.
+
+    Returns
+    -------
+    Prepared
+        Every function that takes a table takes this too. Its `notes` say what was done.
+
+    Examples
+    --------
+    >>> frame, _ = cigraph.simulate(channels=4, rows=2400)
+    >>> len(cigraph.prepare(frame, resample="1d").values)
+    100
     """
-    settings = PreparationSettings.from_options(options)
-    if not isinstance(series, Prepared):
-        return run_preparation(series, settings, progress)
-    if differing := [name for name in options if getattr(settings, name) != getattr(series.settings, name)]:
-        raise DataError(
-            f"The series is already prepared, with another choice of {short_list(differing)}. "
-            "Pass the original table to change that."
-        )
-    return series
+    return prepared_for(series, Options(options, PreparationSettings), progress)

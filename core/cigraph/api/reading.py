@@ -17,8 +17,27 @@ __all__ = ["Ambiguous", "Reading", "Upload", "inspect", "read"]
 def inspect(*sources: Any, **options: Any) -> Reading:
     """Read files, and say what was found, what was left out and what was decided.
 
-    A source is a path, an open file or an `Upload`; a list of them will do too. The options are the fields of
-    `ReadSettings`. Raises `Ambiguous`, a `DataError`, if the files leave open a question that changes the result.
+    Parameters
+    ----------
+    *sources : path, open file or Upload
+        A list of them will do too.
+    **options
+        The fields of `ReadSettings`, such as `date_order` and `time_zone`.
+
+    Returns
+    -------
+    Reading
+
+    Raises
+    ------
+    Ambiguous
+        A `DataError`, if the files leave open a question that changes the result.
+
+    Examples
+    --------
+    >>> cigraph.simulate(channels=3, rows=48)[0].to_csv("series.csv")
+    >>> cigraph.inspect("series.csv").step
+    Timedelta('0 days 01:00:00')
     """
     settings = ReadSettings.from_options(options)
     listed = sources[0] if len(sources) == 1 and isinstance(sources[0], list | tuple) else sources
@@ -30,8 +49,22 @@ def inspect(*sources: Any, **options: Any) -> Reading:
 
 
 def read(*sources: Any, **options: Any) -> pd.DataFrame:
-    """The channels of the files as one table, in time order. `attrs["notes"]` says how they were read.
+    """Read the channels of files into one table, in time order.
 
-    Takes the same arguments as `inspect`.
+    Parameters
+    ----------
+    *sources, **options
+        As for `inspect`.
+
+    Returns
+    -------
+    DataFrame
+        Its `attrs["notes"]` say how the files were read.
+
+    Examples
+    --------
+    >>> cigraph.simulate(channels=3, rows=48)[0].to_csv("series.csv")
+    >>> cigraph.read("series.csv").shape
+    (48, 3)
     """
     return inspect(*sources, **options).to_frame()

@@ -12,7 +12,25 @@ from cigraph.simulation import random_process
 
 
 def simulate(**options: Any) -> tuple[pd.DataFrame, nx.Graph]:
-    """An hourly series and its true graph. `options` are `channels`, `rows`, `lag`, `edges` and `seed`."""
+    """Make an hourly series whose graph is known.
+
+    Parameters
+    ----------
+    **options
+        `channels`, `rows`, `lag`, `edges` (how many) and `seed`.
+
+    Returns
+    -------
+    series : DataFrame
+    graph : networkx.Graph
+        Each edge has its true `strength`.
+
+    Examples
+    --------
+    >>> frame, truth = cigraph.simulate(channels=5, rows=100, edges=3)
+    >>> frame.shape, len(truth.edges)
+    ((100, 5), 3)
+    """
     settings = SimulationSettings.from_options(options)
     random = np.random.default_rng(settings.seed)
     with one_blas_thread():

@@ -7,17 +7,25 @@ import sys
 import click
 
 from cigraph import __version__
+from cigraph.cli.analyses import (
+    batch,
+    check,
+    compare,
+    fit,
+    multiperiod,
+    open_saved,
+    portfolio,
+    rank,
+    rolling,
+    stability,
+)
 from cigraph.cli.dashboard import dashboard
 from cigraph.cli.experiments import experiments
-from cigraph.cli.graphs import fit, rank
-from cigraph.cli.multiperiod import multiperiod
 from cigraph.cli.output import say
-from cigraph.cli.portfolio import portfolio
 from cigraph.cli.series import inspect, simulate
-from cigraph.cli.stability import batch, check, compare, rolling, stability
 from cigraph.errors import Cancelled, DataError
 
-_GRAPHS = (dashboard, inspect, rank, fit)
+_GRAPHS = (dashboard, inspect, rank, fit, open_saved)
 _TRUST = (stability, rolling, compare, check, batch)
 _PENALISED = (multiperiod, portfolio)
 

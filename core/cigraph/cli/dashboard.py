@@ -9,7 +9,7 @@ import click
 @click.option("--share", is_flag=True, help="Serve everyone on the local network, such as a class. There is no login.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def dashboard(files: tuple[str, ...], port: int | None, share: bool, no_browser: bool) -> None:
-    """Open the dashboard, on a sample or on these files."""
+    """Open the dashboard, on a sample, on these files or on a saved analysis."""
     from cigraph.dashboard.launch import launch
 
     launch(files or (), port, share=share, open_browser=not no_browser)

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from cigraph.cli.options import Command, json_option, output_path, read_files, with_settings
-from cigraph.cli.output import print_json, print_notes, print_table, progress_display, say, write_file
+from cigraph.cli.options import Command, json_option, output_path, with_settings
+from cigraph.cli.output import check_outputs, print_json, print_notes, print_table, progress_display, say, write_file
+from cigraph.outputs import REPORT
 from cigraph.settings.reading import ReadSettings
 
 LONDON = "london_marylebone_2004_hourly.csv"
@@ -26,15 +27,16 @@ TITLES = {
 def experiments(files: tuple[str, ...], series: int, report: Path | None, as_json: bool, reading: ReadSettings) -> None:
     """Repeat the two papers' experiments. Figure 3 uses FILE, or else the London sample."""
     from cigraph.api.ranking import rank_graphs
+    from cigraph.api.reading import read
     from cigraph.dashboard.launch import app_folder
     from cigraph.experiments.papers import convergence, exactness, solver_race
     from cigraph.figures.experiments import convergence_figure, exactness_figure, race_figure
-    from cigraph.figures.spectra import ModelSpectra, spectra_grid
     from cigraph.reporting.report import figure_page
 
     files = files or (str(app_folder() / "sample_data" / LONDON),)
+    check_outputs([(report, REPORT)], files)
     with progress_display() as progress:
-        ranking = rank_graphs(read_files(files, reading), top=4, plain=True, progress=progress)
+        ranking = rank_graphs(read(*files, **reading.changed()), top=4, plain=True, progress=progress)
         shares, divergences, race = (run(series, progress) for run in (exactness, convergence, solver_race))
     models = ranking.table[["lag", "edges", "parameters", "score"]]
     models["absent"] = [", ".join(map("–".join, model.absent)) for model in ranking]
@@ -48,8 +50,8 @@ def experiments(files: tuple[str, ...], series: int, report: Path | None, as_jso
             print_table(table, rank_n=".0%", score=",.2f", published_admm=".2f", published_quadratic=".2f")
             say()
     if report:
-        spectra = spectra_grid(ModelSpectra.of(ranking.best))
+        spectra = ranking.best.plot_spectra()
         figures = (exactness_figure(shares), convergence_figure(divergences), spectra, race_figure(race))
         titles = TITLES | {"figure3": "Figure 3. Partial coherence above the diagonal, coherence below; model dashed"}
         page = figure_page("The papers' experiments", dict(zip(titles.values(), figures, strict=True)))
-        write_file(report, page, inputs=files)
+        write_file(report, page, REPORT)

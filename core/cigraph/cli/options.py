@@ -1,26 +1,30 @@
 """Command-line options, generated from the settings classes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import Field, fields
 from functools import wraps
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from cigraph.settings.base import Names, Pairs, Settings, alternatives, flag_of
+from cigraph.cli.output import Outputs
+from cigraph.settings.base import Names, Options, Pairs, Settings, alternatives, flag_of
+from cigraph.settings.penalised import PenalisedSettings
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.reading import ReadSettings
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 Function = Callable[..., None]
+SECTIONS: dict[str, type[Settings]] = {
+    "Penalised estimator": PenalisedSettings,
+    "Preparing the series": PreparationSettings,
+    "Reading the files": ReadSettings,
+}
 
 files_argument = click.argument("files", nargs=-1, required=True, metavar="FILE...")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-output_path = click.Path(dir_okay=False, writable=True, path_type=Path)
+output_path = click.Path(dir_okay=False, path_type=Path)
 
 
 class Command(click.Command):
@@ -34,41 +38,72 @@ class Command(click.Command):
 
 
 def _section(option: click.Option) -> str:
-    for title, settings_class in (("Preparing the series", PreparationSettings), ("Reading the files", ReadSettings)):
-        if option.name in {setting.name for setting in fields(settings_class)} - {"plain", "channels"}:
+    for title, kind in SECTIONS.items():
+        if option.name in set(kind.names()) - {"plain", "channels", "adjust"}:
             return title
     return "Options"
 
 
-def with_settings(keyword: str, settings_class: type[Settings], but: str = "") -> Callable[[Function], Function]:
-    """Add an option for each field `but` one, and pass the command one settings object under this keyword."""
-    offered = [setting for setting in fields(settings_class) if setting.name != but]
+def with_choices(*kinds: type[Settings], but: str = "") -> Callable[[Function], Function]:
+    """Add an option for each field `but` one, and pass the command those that were given, as `choices`."""
+    offered = {setting.name: setting for kind in kinds for setting in fields(kind) if setting.name != but}
 
     def decorate(command: Function) -> Function:
         @wraps(command)
         def collect(**values: Any) -> None:
-            given = {setting.name: values.pop(setting.name) for setting in offered}
-            settings = settings_class(**{name: value for name, value in given.items() if value is not None})
-            command(**values, **{keyword: settings})
+            given = {name: values.pop(name) for name in offered}
+            choices = {name: value for name, value in given.items() if value not in (None, ())}
+            Options(choices, *kinds)  # refuses a bad value before any work
+            command(**values, choices=choices)
 
-        decorated: Function = collect
-        for setting in reversed(offered):
-            decorated = click.option(flag_of(setting), setting.name, **_attributes(setting))(decorated)
-        return decorated
+        return _with_options(collect, offered.values())
 
     return decorate
 
 
-def series_options(command: Function) -> Function:
-    """FILE…, --json, and the options for `preparation` and `reading`."""
-    command = with_settings("preparation", PreparationSettings)(with_settings("reading", ReadSettings)(command))
-    return files_argument(json_option(command))
+def with_settings(keyword: str, kind: type[Settings]) -> Callable[[Function], Function]:
+    """Add an option for each field, and pass the command one settings object under this keyword."""
+
+    def decorate(command: Function) -> Function:
+        @wraps(command)
+        def collect(**values: Any) -> None:
+            given = {name: values.pop(name) for name in kind.names()}
+            command(**values, **{keyword: kind(**{name: value for name, value in given.items() if value is not None})})
+
+        return _with_options(collect, fields(kind))
+
+    return decorate
 
 
-def read_files(files: tuple[str, ...], reading: ReadSettings) -> "pd.DataFrame":
-    from cigraph.api.reading import read
+def output_options(csv: bool = False, save: bool = True) -> Callable[[Function], Function]:
+    """Add --json and the options that write files, and pass the command one `outputs`."""
+    paths = {
+        "report": "Write a self-contained HTML report.",
+        "export": "Write the tables, the graph and the JSON as one zip file.",
+    }
+    if save:
+        paths["save"] = "Save the data, the settings and the results, for cigraph open or the dashboard."
+    if csv:
+        paths["csv"] = "Write the whole table."
 
-    return read(*files, **reading.changed())
+    def decorate(command: Function) -> Function:
+        @wraps(command)
+        def collect(**values: Any) -> None:
+            outputs = Outputs(**{name: values.pop(name) for name in ["as_json", *paths]})
+            command(**values, outputs=outputs)
+
+        decorated: Function = collect
+        for name, help in reversed(paths.items()):
+            decorated = click.option(f"--{name}", type=output_path, help=help)(decorated)
+        return json_option(decorated)
+
+    return decorate
+
+
+def _with_options(command: Function, settings: Iterable[Field[Any]]) -> Function:
+    for setting in reversed(list(settings)):
+        command = click.option(flag_of(setting), setting.name, **_attributes(setting))(command)
+    return command
 
 
 def _attributes(setting: Field[Any]) -> dict[str, Any]:

@@ -5,20 +5,34 @@ import re
 import signal
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from cigraph.errors import Cancelled, DataError
+from cigraph.outputs import EXPORT, REPORT, SAVED, TABLE, OutputKind, check_output, write_output
 from cigraph.progress import Progress, ProgressCallback
 
 if TYPE_CHECKING:
     import pandas as pd
 
 QUIET_SECONDS = 2  # a log file hears of progress only when the work is this slow
+
+
+@dataclass(frozen=True)
+class Outputs:
+    as_json: bool = False
+    report: Path | None = None
+    export: Path | None = None
+    save: Path | None = None
+    csv: Path | None = None
+
+    def check(self, inputs: Sequence[str]) -> None:
+        check_outputs([(self.report, REPORT), (self.export, EXPORT), (self.save, SAVED), (self.csv, TABLE)], inputs)
 
 
 def say(text: str = "", err: bool = False) -> None:
@@ -50,17 +64,16 @@ def print_table(table: "pd.DataFrame", **formats: str) -> None:
     say("\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True)))
 
 
-def write_file(path: Path, content: str | bytes, inputs: Iterable[str] = ()) -> None:
-    """Save a result, but never over one of the files that it came from."""
-    if path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs):
-        raise DataError(f"'{path}' is one of the input files. Choose another name for the output.")
-    try:
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-    except OSError as error:
-        raise DataError(
-            f"Cannot write '{path}': {error.strerror}. Choose a folder that exists and is writable."
-        ) from None
+def write_file(path: Path, content: str | bytes, kind: OutputKind) -> None:
+    write_output(path, content, kind)
     say(f"Wrote {path}", err=True)
+
+
+def check_outputs(outputs: Iterable[tuple[Path | None, OutputKind]], inputs: Sequence[str] = ()) -> None:
+    """Refuse, before any work, an output that would replace an input, another output or a data file."""
+    paths = [check_output(path, kind, inputs).resolve() for path, kind in outputs if path]
+    if len(set(paths)) < len(paths):
+        raise DataError("Two outputs cannot be the same file. Give them different names.")
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from cigraph.cli.options import Command, files_argument, json_option, output_path, with_settings
-from cigraph.cli.output import print_json, print_notes, print_table, say, write_file
+from cigraph.cli.output import check_outputs, print_json, print_notes, print_table, say, write_file
+from cigraph.outputs import SIMULATION, TABLE
 from cigraph.settings.reading import ReadSettings
 from cigraph.settings.simulation import SimulationSettings
 
@@ -42,12 +43,13 @@ def simulate(simulation: SimulationSettings, output: Path | None, truth: Path | 
     from cigraph.api.simulation import simulate
     from cigraph.reporting.exports import edge_table, to_csv
 
+    check_outputs([(output, SIMULATION), (truth, TABLE)])
     frame, graph = simulate(**simulation.changed())
     text = frame.to_csv(float_format="%.5g", lineterminator="\n")
     if output:
-        write_file(output, text)
+        write_file(output, text, SIMULATION)
     else:
         click.echo(text, nl=False)
     if truth:
-        write_file(truth, to_csv(edge_table(graph)), inputs=[str(output)] if output else [])
+        write_file(truth, to_csv(edge_table(graph)), TABLE)
     say(f"True lag: {simulation.lag}. True edges: {', '.join(f'{a}–{b}' for a, b in graph.edges) or 'none'}", err=True)

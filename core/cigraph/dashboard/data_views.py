@@ -1,22 +1,47 @@
 """The Data page's figures and tables."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from cigraph.api.reading import Reading
-from cigraph.dashboard.context import Context
+from cigraph.dashboard.controls import choose_view, viewed
 from cigraph.dashboard.overruling import in_words, transform_control
-from cigraph.dashboard.widgets import as_markdown, bullets, choose_view, show_figure
+from cigraph.dashboard.state import current
+from cigraph.dashboard.text import as_markdown, bullets
+from cigraph.dashboard.widgets import show_figure
+from cigraph.errors import DataError
 from cigraph.figures import series as figures
 from cigraph.preparation.prepared import Prepared
+from cigraph.preparation.table import within_span
+from cigraph.reading.result import Reading
+from cigraph.settings.preparation import PreparationSettings
 from cigraph.words import counted
 
 VIEWS = ("Before and after", "Cycles", "Coverage", "Down-weighted periods")
 
 
+def channels_in_use(reading: Reading) -> list[str]:
+    return list(current().question(PreparationSettings).settings.changed().get("channels", reading.selected))
+
+
 def extent(reading: Reading) -> str:
+    """The size of the files, and of the part between From and To."""
+    part = _chosen_span(reading)
+    if len(part.frame) == len(reading.frame):
+        return _size_of(reading)
+    return f"From and To leave {_size_of(part)} The files hold {_size_of(reading)}"
+
+
+def _chosen_span(reading: Reading) -> Reading:
+    try:
+        return replace(reading, frame=within_span(reading.frame, current().settings(PreparationSettings)))
+    except DataError:  # the preparation tells of it
+        return reading
+
+
+def _size_of(reading: Reading) -> str:
     size = f"{counted(len(reading.frame), 'row')} and {counted(reading.frame.shape[1], 'channel')}"
     if reading.start is None or reading.end is None:
         return f"{size}, without times: the rows are taken as evenly spaced."
@@ -33,7 +58,7 @@ def draw_views(prepared: Prepared) -> None:
         _draw_periods(prepared)
     else:
         left, right = st.columns(2)
-        channel = left.selectbox("Channel", prepared.channels, key="shown_channel", persist_state="session")
+        channel = viewed(left.selectbox, "Channel", "shown_channel", prepared.channels[0], options=prepared.channels)
         with right:
             transform_control(channel)
         if view == "Cycles":
@@ -42,15 +67,14 @@ def draw_views(prepared: Prepared) -> None:
             show_figure(figures.series_figure(prepared, channel, 430), "series")
 
 
-def draw_channel_table(context: Context, prepared: Prepared | None) -> None:
+def draw_channel_table(reading: Reading, prepared: Prepared | None) -> None:
     """Every column of the files, and what became of it."""
-    reading = context.reading
-    fates = dict.fromkeys(context.frame, "Chosen")
+    fates = dict.fromkeys(channels_in_use(reading), "Chosen")
     if prepared:
         fates |= {name: f"Left out: {reason}" for name, reason in prepared.left_out}
         for name, kind in zip(prepared.channels, prepared.transforms, strict=True):
             fates[name] = "Used" if kind == "none" else f"Used: {in_words(kind).lower()}"
-    table = reading.table
+    table = _chosen_span(reading).table
     fate = [fates.get(name, "Not used; choose it in the sidebar") for name in table["name"]]
     columns = {
         "Channel": table["name"],
@@ -69,7 +93,11 @@ def _draw_cycles(prepared: Prepared, channel: str) -> None:
         st.info(as_markdown(f"No cycle was removed from {channel}."))
         return
     spare, chart = len(prepared.values) - figures.cycle_excerpt(prepared), st.container()
-    share = st.slider("Move through the series", 0, 100, 50, format="%d%%", key="cycle_place") if spare else 0
+    share = (
+        viewed(st.slider, "Move through the series", "cycle_place", 50, min_value=0, max_value=100, format="%d%%")
+        if spare
+        else 0
+    )
     with chart:
         show_figure(figures.cycle_figure(prepared, channel, spare * share // 100, 340), "cycles")
 

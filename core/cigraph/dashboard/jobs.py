@@ -19,6 +19,20 @@ from cigraph.progress import Progress, ProgressCallback
 Task = Callable[[ProgressCallback], Any]
 
 
+class Request:
+    """Names a piece of work. Inputs count by identity, so what one visitor's saved file says reaches no other."""
+
+    def __init__(self, name: Hashable, inputs: tuple[Any, ...] = ()) -> None:
+        self.inputs = inputs  # held, so that their ids stay theirs
+        self._key = name, tuple(map(id, inputs))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Request) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+
 class Job:
     """One run of a task. It stops at its next report once nobody watches it."""
 
@@ -32,17 +46,26 @@ class Job:
         self.value: Any = None  # the best so far, and at the end the result
         self.error: Exception | None = None
 
+    @property
+    def is_watched(self) -> bool:
+        return any(not watch.cancelled and watch.is_present() for watch in list(self.watches))
+
 
 class Watch:
-    """One user's interest in a job. Dropping it, as a closed session does, has the effect of `cancel`."""
+    """One tab's interest in a job. It lapses when it is cancelled or dropped, and while the tab is closed."""
 
-    def __init__(self, key: Hashable, job: Job) -> None:
-        self.key, self.job, self.cancelled = key, job, False
+    def __init__(self, key: Hashable, job: Job, is_present: Callable[[], bool], needed_for: Hashable) -> None:
+        self.key, self.job, self.is_present, self.needed_for = key, job, is_present, needed_for
+        self.cancelled = False
         job.watches.add(self)
+
+    @property
+    def abandoned(self) -> bool:
+        """Whether the job stopped although this tab did not cancel it."""
+        return self.job.stopped and not self.cancelled
 
     def cancel(self) -> None:
         self.cancelled = True
-        self.job.watches.discard(self)
 
 
 class Jobs:
@@ -58,16 +81,18 @@ class Jobs:
     def cached_bytes(self) -> int:
         return sum(size for _, size in self._finished.values())
 
-    def watch(self, key: Hashable, task: Task) -> Watch:
+    def watch(
+        self, key: Hashable, task: Task, is_present: Callable[[], bool] = lambda: True, needed_for: Hashable = None
+    ) -> Watch:
         """Join the job with this key, or start `task` if there is none."""
         with self._lock:
             if key in self._finished:
                 self._finished.move_to_end(key)
-                return Watch(key, self._finished[key][0])
+                return Watch(key, self._finished[key][0], is_present, needed_for)
             if key in self._running and not self._running[key].stopped:
-                return Watch(key, self._running[key])
+                return Watch(key, self._running[key], is_present, needed_for)
             job = self._running[key] = Job()
-            watch = Watch(key, job)
+            watch = Watch(key, job, is_present, needed_for)
         threading.Thread(target=self._run, args=(key, job, task), daemon=True).start()
         return watch
 
@@ -77,7 +102,7 @@ class Jobs:
             if progress.best is not None:
                 job.value = progress.best
             with self._lock:
-                job.stopped = job.stopped or not job.watches
+                job.stopped = job.stopped or not job.is_watched
             if job.stopped:
                 raise Cancelled
 
@@ -90,7 +115,7 @@ class Jobs:
             job.error = error.with_traceback(None)
         except Exception as error:  # raised again by the page that waits for it
             job.error = error
-        size = None if job.stopped or job.error else bytes_in(job.value)
+        size = None if job.stopped or job.error else bytes_in((key, job.value))
         with self._lock:
             if self._running.get(key) is job:
                 del self._running[key]

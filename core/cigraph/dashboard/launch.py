@@ -30,6 +30,10 @@ def launch(
     for path in paths:
         if not path.is_file():
             raise DataError(f"There is no file {path}. Check its name, or start without it and upload it.")
+    if paths:  # a damaged saved analysis, or too much data, is better refused here than in the browser
+        from cigraph.dashboard.sources import named_at_launch
+
+        named_at_launch(paths)
     if port is not None:
         _check_free(port)
     os.environ[FILES_VARIABLE] = json.dumps(list(map(str, paths)))
@@ -44,7 +48,9 @@ def launch(
         # Told its address, Streamlit prints that one and does not ask an outside service for the public one.
         flags.append(f"--browser.serverAddress={address}")
     flags += [f"--server.allowedHosts={host}" for host in hosts]
-    flags += [f"--server.port={port}"] * (port is not None) + [f"--server.headless={not open_browser}"]
+    flags.append(f"--server.headless={not open_browser}")
+    if port is not None:
+        flags.append(f"--server.port={port}")
     # The rest of the private settings come from the config.toml beside app.py, whatever the working directory.
     cli.main(["run", str(app_folder() / "app.py"), *flags], standalone_mode=False)
 

@@ -7,9 +7,10 @@ from typing import Literal, get_args, get_origin
 
 import streamlit as st
 
-from cigraph.api.reading import Reading
-from cigraph.dashboard.choices import FIELDS, choose, chosen, control, show_value
-from cigraph.dashboard.widgets import as_markdown
+from cigraph.dashboard.controls import FIELDS, chosen, control, show_value, viewed
+from cigraph.dashboard.state import choose
+from cigraph.dashboard.text import as_markdown
+from cigraph.reading.result import Reading
 from cigraph.settings.base import Names, Pairs, alternatives
 from cigraph.settings.preparation import PreparationSettings, Transform
 from cigraph.settings.reading import NONE, ReadSettings
@@ -122,15 +123,16 @@ def _field(name: str, offers: Sequence[str] = (), disabled: bool = False) -> Non
         control(st.text_input, name, label, placeholder="Automatic")
     else:
         least = alternatives(kind)[0](FIELDS[name].metadata["least"])
-        control(st.number_input, name, label, value=None, min_value=least, placeholder="Automatic")
+        control(st.number_input, name, label, min_value=least, placeholder="Automatic")
 
 
 def _file_controls(files: Sequence[str]) -> None:
     first, *columns = st.columns([2, 1, 1])
-    file = first.selectbox("For one file", files, key="one_file")
+    file = viewed(first.selectbox, "For one file", "one_file", files[0], options=files)
     for column, name in zip(columns, ("file_zones", "file_shifts"), strict=True):
         value, hint = dict(chosen(name)).get(file, ""), as_markdown(FIELDS[name].metadata["help"])
-        show_value(column.text_input, LABELS[name], name, value, partial(_choose_for, name, file), help=hint)
+        key = f"{name}_{files.index(file)}"
+        show_value(column.text_input, LABELS[name], key, value, partial(_choose_for, name, file), help=hint)
 
 
 def _choose_for(name: str, member: str, value: str | None) -> None:

@@ -8,12 +8,14 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
-from cigraph.dashboard.jobs import Jobs, Task, Watch
-from cigraph.dashboard.widgets import as_markdown
+from cigraph.analysis.question import Question
+from cigraph.dashboard.jobs import Jobs, Request, Watch
+from cigraph.dashboard.state import workspace
+from cigraph.dashboard.text import as_markdown
 from cigraph.errors import DataError
 from cigraph.progress import ProgressCallback
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 JOBS = Jobs(capacity=400 * 2**20)
 QUICK_SECONDS = 0.8  # a result that comes sooner shows no progress bar
@@ -24,15 +26,15 @@ threadpool_limits(1, user_api="blas")
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[Result]):
+class JobStatus(Generic[Value]):
     """`value` is the result if `final`; before that, and after Cancel, it is the best so far or None."""
 
-    value: Result | None
+    value: Value | None
     final: bool = False
     running: bool = False
     error: DataError | None = None
 
-    def or_stop(self) -> Result:
+    def or_stop(self) -> Value:
         """The value; without one, the page ends here."""
         if self.value is None:
             st.stop()
@@ -40,79 +42,78 @@ class Outcome(Generic[Result]):
 
 
 def run_job(
-    slot: str, key: Hashable, task: Callable[[ProgressCallback], Result], *, show_error: bool = True
-) -> Outcome[Result]:
+    slot: str,
+    name: Hashable,
+    task: Callable[[ProgressCallback], Value],
+    inputs: tuple[Any, ...] = (),
+    needed_for: Question | None = None,
+) -> JobStatus[Value]:
     """Run `task(progress)` in the background, and draw its progress, Cancel button or `DataError` here.
 
-    `key` must hold everything that the result depends on. A session has one job in each `slot`: a new key stops the
-    old job. Results are shared between sessions, and between slots named "same/one" and "same/other", so never
-    change one. `task` must not use streamlit.
+    `name` and `inputs` must hold everything that the result depends on. The job stops once the analysis no longer asks
+    `needed_for`. Results are shared between visitors, so never change one. `task` must not use streamlit.
     """
-    watch = start_job(slot, key, task)
-    outcome = outcome_of(watch)
-    with st.empty() if outcome.final else st.container():
-        if outcome.running:
-            _follow(slot, watch, outcome.value is not None, time.monotonic())
-        elif outcome.error and show_error:
-            st.error(as_markdown(str(outcome.error)), icon=":material/error:")
-        elif not outcome.final and not outcome.error:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.caption(
-                    "Cancelled." + " This is the best found until then." * (outcome.value is not None), width="content"
-                )
-                st.button(
-                    "Start again",
-                    key=f"restart_{slot}",
-                    type="tertiary",
-                    icon=":material/refresh:",
-                    on_click=stop_job,
-                    args=(slot,),
-                )
-    return outcome
+    watch = start_job(slot, Request(name, inputs), task, needed_for)
+    status = status_of(watch)
+    with st.empty() if status.final else st.container():
+        draw_status(slot, watch, status)
+    return status
 
 
-def start_job(slot: str, key: Hashable, task: Task, patience: float = QUICK_SECONDS) -> Watch:
+def start_job(
+    slot: str,
+    request: Request,
+    task: Callable[[ProgressCallback], Any],
+    needed_for: Question | None,
+    patience: float = QUICK_SECONDS,
+) -> Watch:
     """Like `run_job`, but draws nothing."""
-    watches, key = _watches(), (slot.partition("/")[0], key)
-    if slot not in watches or watches[slot].key != key:
-        stop_job(slot)
-        watches[slot] = JOBS.watch(key, task)
-        watches[slot].job.ended.wait(patience)
-    return watches[slot]
+    own = workspace()
+    watch, is_new = own.watch(slot, request, lambda: JOBS.watch(request, task, own.is_open, needed_for))
+    if is_new:
+        watch.job.ended.wait(patience)
+    return watch
 
 
-def outcome_of(watch: Watch) -> Outcome[Any]:
+def status_of(watch: Watch) -> JobStatus[Any]:
     job = watch.job
     if not job.ended.is_set():
-        return Outcome(job.value, running=not watch.cancelled)
+        return JobStatus(job.value, running=not watch.cancelled)
     if isinstance(job.error, DataError):
-        return Outcome(None, error=job.error)
+        return JobStatus(None, error=job.error)
     if job.error:
         raise job.error
-    return Outcome(job.value, final=not job.stopped)
+    return JobStatus(job.value, final=not job.stopped, running=watch.abandoned)
+
+
+def draw_status(slot: str, watch: Watch, status: JobStatus[Any], previews: bool = False) -> None:
+    """With `previews`, the page is drawn again now and then, to show the best so far."""
+    if status.running:
+        _follow(slot, watch, previews, status.value is not None, time.monotonic())
+    elif status.error:
+        st.error(as_markdown(str(status.error)), icon=":material/error:")
+    elif not status.final:
+        draw_cancelled(slot, "Cancelled before there was anything to show.", lambda: stop_job(slot))
+
+
+def draw_cancelled(slot: str, words: str, start_again: Callable[[], Any]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(words, width="content")
+        look: dict[str, Any] = {"type": "tertiary", "icon": ":material/refresh:"}
+        st.button("Start again", key=f"restart_{slot}", on_click=start_again, **look)
 
 
 def stop_job(slot: str) -> None:
     """Stop the job in this slot, if there is one, and let go of its result."""
-    if watch := _watches().pop(slot, None):
-        watch.cancel()
-
-
-def stop_all_jobs(but: str = "") -> None:
-    for slot in _watches().keys() - {but}:
-        stop_job(slot)
-
-
-def _watches() -> dict[str, Watch]:
-    return st.session_state.setdefault("watches", {})
+    workspace().stop(slot)
 
 
 @st.fragment(run_every=0.4)
-def _follow(slot: str, watch: Watch, drawn: bool, drawn_at: float) -> None:
+def _follow(slot: str, watch: Watch, previews: bool, drawn: bool, drawn_at: float) -> None:
     job = watch.job
     seconds = time.monotonic() - drawn_at
+    improved = previews and job.value is not None and (not drawn or seconds > REDRAW_SECONDS)
     # Only the timer may restart the page: in a full run, the rest of it has yet to be drawn.
-    improved = job.value is not None and (not drawn or seconds > REDRAW_SECONDS)
     if watch.cancelled or ((job.ended.is_set() or improved) and seconds > 0.1):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -123,4 +124,5 @@ def _follow(slot: str, watch: Watch, drawn: bool, drawn_at: float) -> None:
 
 def _cancel(watch: Watch) -> None:
     watch.cancel()
-    watch.job.ended.wait(QUICK_SECONDS)
+    if not watch.job.is_watched:  # it will hand over its best in a moment
+        watch.job.ended.wait(QUICK_SECONDS)

@@ -1,84 +1,101 @@
 """The model and the pair that the user is looking at. The Graph and Spectra pages share them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import networkx as nx
 import streamlit as st
 
-from cigraph.dashboard.choices import remembered, show_value
-from cigraph.dashboard.context import Context
-from cigraph.dashboard.jobs import Task
-from cigraph.dashboard.running import outcome_of, run_job, start_job
-from cigraph.dashboard.widgets import as_markdown, show_figure
-from cigraph.estimators.autoregressive.model import Model, Pair
-from cigraph.estimators.autoregressive.ranking import Ranking
-from cigraph.evidence.explain import Evidence, explain
+from cigraph.analysis.analysis import Analysis
+from cigraph.analysis.question import Topic
+from cigraph.dashboard.asking import ask
+from cigraph.dashboard.controls import show_value
+from cigraph.dashboard.jobs import Request
+from cigraph.dashboard.opening import read_source
+from cigraph.dashboard.running import run_job, start_job
+from cigraph.dashboard.state import current, focus_on, look_at, update
+from cigraph.dashboard.text import as_markdown
+from cigraph.dashboard.widgets import show_figure
+from cigraph.evidence.evidence import Evidence
+from cigraph.figures.model import GraphDrawing
 from cigraph.figures.spectra import ModelSpectra, pair_figure
+from cigraph.model.base import Model
+from cigraph.model.ranking import Ranking
+from cigraph.model.space import Pair
+from cigraph.reporting.drawing import drawing_of
+from cigraph.settings.display import RowSettings
+from cigraph.settings.ranking import FitSettings, RankSettings
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """A ranking, with the row and the pair that were last clicked: at first, the best model's strongest edge."""
-
-    context: Context
-    ranking: Ranking
+    analysis: Analysis
+    ranking: Ranking | None  # None for a graph that the user gave
+    model: Model
     searching: bool
 
     @cached_property
-    def place(self) -> int:
-        keys = [self._key_of(model) for model in self.ranking]
-        return keys.index(key) if (key := remembered().get("model")) in keys else 0
+    def drawing(self) -> GraphDrawing:
+        return drawing_of(self.analysis, self.model, self.ranking)
 
     @property
-    def model(self) -> Model:
-        return self.ranking[self.place]
-
-    @cached_property
     def graph(self) -> nx.Graph:
-        return self.model.graph
+        return self.drawing.graph
 
     @cached_property
     def pair(self) -> Pair:
-        if (pair := remembered().get("pair")) and all(name in self.graph for name in pair):
+        """The one that was last clicked: at first, the strongest edge."""
+        pair = self.analysis.view.get("pair")
+        if pair and all(name in self.graph for name in pair):
             return pair
-        edges = self.graph.edges
-        return max(
-            edges, key=lambda edge: edges[edge]["strength"], default=(self.model.channels[0], self.model.channels[1])
-        )
+        edges, channels = self.graph.edges, self.model.channels
+        return max(edges, key=lambda edge: edges[edge]["strength"], default=(channels[0], channels[1]))
 
-    def select_model(self, place: int) -> None:
-        remembered()["model"] = self._key_of(self.ranking[place])
+    def select_row(self, place: int) -> None:
+        update(lambda analysis: analysis.with_row(RankSettings, place + 1))
 
     def select_pair(self, pair: Sequence[str]) -> None:
         # Naming a channel twice swaps the two, so that the pair stays a pair.
-        remembered()["pair"] = tuple(pair) if pair[0] != pair[1] else self.pair[::-1]
+        look_at(pair=tuple(pair) if pair[0] != pair[1] else self.pair[::-1])
 
     def evidence_at_hand(self) -> Evidence | None:
         """The evidence if it takes no more than a moment, since the graph must not wait for it."""
-        return None if self.searching else outcome_of(start_job(*self._evidence_job(), patience=0.3)).value
+        if not self.searching and not self.model.known_evidence:
+            request, question = Request("evidence", (self.model,)), self.analysis.question(RowSettings)
+            start_job("evidence", request, self.model.explain, question, patience=0.3)
+        return next(iter(self.model.known_evidence), None)
 
     def evidence(self) -> Evidence | None:
         """The evidence, or else its progress. It waits for the search to end."""
-        return None if self.searching else run_job(*self._evidence_job()).value
+        if self.searching or self.model.known_evidence:
+            st.empty()
+            return next(iter(self.model.known_evidence), None)
+        question = self.analysis.question(RowSettings)
+        return run_job("evidence", "evidence", self.model.explain, (self.model,), question).value
 
     def spectra(self) -> ModelSpectra | None:
-        model = self.model
-        return run_job("spectra", (self._key_of(model), model.score), lambda _: ModelSpectra.of(model)).value
-
-    def _evidence_job(self) -> tuple[str, Hashable, Task]:
-        model = self.model
-        return "evidence", (self._key_of(model), model.score), lambda progress: explain(model, progress)
-
-    def _key_of(self, model: Model) -> Hashable:
-        return self.context.key, self.ranking.settings, model.lag, model.absent_flags.tobytes()
+        model, question = self.model, self.analysis.question(self.analysis.estimator)
+        return run_job("spectra", "spectra", lambda _: ModelSpectra.of(model), (model,), question).value
 
 
-def current_selection(context: Context) -> Selection:
+def graph_estimator() -> Topic:
+    return FitSettings if current().view.get("given_graph") else RankSettings
+
+
+def current_selection() -> Selection:
     """The page ends here until there is a first graph."""
-    outcome = context.ranking(context.prepared())
-    return Selection(context, outcome.or_stop(), outcome.running)
+    estimator = graph_estimator()
+    focus_on(estimator, estimator)
+    read_source().or_stop()
+    status = ask(estimator)
+    found = status.or_stop()
+    ranking = found if isinstance(found, Ranking) else None
+    if ranking and status.running:
+        row = min(current().rows.get(estimator, 1), len(ranking))
+        return Selection(current(), ranking, ranking.in_row(row), searching=True)
+    model = ask(RowSettings, quietly=True).or_stop()
+    return Selection(current(), ranking, model, searching=False)
 
 
 def draw_pair(

@@ -1,16 +1,21 @@
 """The choices that every page shares."""
 
 import datetime
+from hashlib import sha256
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from cigraph.api.reading import Reading
-from cigraph.dashboard.choices import choose, chosen, control, remembered, show_value
-from cigraph.dashboard.context import reading_job
-from cigraph.dashboard.running import outcome_of, start_job, stop_all_jobs
-from cigraph.dashboard.sources import Source, offered_files, source_on_disk, uploaded_source
+from cigraph.dashboard.asking import ask
+from cigraph.dashboard.controls import chosen, control, show_value, viewed
+from cigraph.dashboard.sources import is_offered, offered
+from cigraph.dashboard.state import choose, current, update
+from cigraph.dashboard.text import as_markdown
+from cigraph.dashboard.uploads import drop_zone, open_uploads, remove_all_files, remove_file
+from cigraph.reading.result import Reading
 from cigraph.settings.ranking import CRITERIA
+from cigraph.settings.reading import ReadSettings
 
 _SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} 26" width="{0}" height="26" fill="#2A86C4">{1}</svg>'
 _MARK = """<path d="M4 21 13 5l9 16" fill="none" stroke="#2A86C4" stroke-width="2.5"/>
@@ -18,17 +23,15 @@ _MARK = """<path d="M4 21 13 5l9 16" fill="none" stroke="#2A86C4" stroke-width="
 _NAME = '<text x="33" y="20" font-family="Helvetica,Arial,sans-serif" font-size="20" font-weight="600">cigraph</text>'
 ICON, LOGO = _SVG.format(26, _MARK), _SVG.format(112, _MARK + _NAME)
 LAG_RANGES = ("auto", "1-2", "1-4", "1-8", "1-12", "1-24")
+LISTED_FILES = 4  # more than these get a list that scrolls
 
 
 def draw_sidebar(page: str) -> None:
     """A page shows only the controls that act on it."""
     st.logo(LOGO, size="medium")
-    source = _source()
-    if source != st.session_state.get("source"):
-        remembered().clear()
-        stop_all_jobs()
-    st.session_state["source"] = source
-    reading = outcome_of(start_job(*reading_job(source))).value
+    with st.container(gap="xsmall"):
+        _source()
+    reading = ask(ReadSettings, quietly=True).value
     st.session_state["sidebar_waits"] = reading is None
     with st.container():
         if page == "Classroom":
@@ -36,30 +39,45 @@ def draw_sidebar(page: str) -> None:
         elif reading:
             _channels(reading, adjustable=page != "Portfolio")
             _time_span(reading)
-    if page not in ("Portfolio", "Classroom"):
-        _model()
-    st.radio(
+    with st.container():
+        if page not in ("Portfolio", "Classroom", "Penalty"):
+            _model()
+    viewed(
+        st.radio,
         "Save figures as",
-        ["png", "svg"],
+        "image_format",
+        "png",
+        options=["png", "svg"],
         format_func=str.upper,
-        key="image_format",
         horizontal=True,
         help="Point at any figure and press the camera in its corner.",
     )
 
 
-def _source() -> Source:
-    uploads = st.file_uploader(
-        "Your data",
-        accept_multiple_files=True,
-        key="uploads",
-        help="CSV or other text, Excel or Parquet, zipped or not. Several files are joined on time.",
-    )
-    if uploads:
-        return uploaded_source(uploads)
-    offered = offered_files()
-    title = st.selectbox("Or a sample", list(offered), key="sample", persist_state="session")
-    return source_on_disk(title, offered[title])
+def _source() -> None:
+    help = "CSV or other text, Excel or Parquet, zipped or not. Several files are joined on time. Or a saved analysis."
+    drop_zone("Your data", "uploads", open_uploads, several=True, help=help)
+    source = current().source
+    if is_offered(source):
+        analyses = offered()
+        options = list(dict.fromkeys([*analyses, source.title]))
+        show_value(
+            st.selectbox,
+            "Or a sample",
+            "sample",
+            source.title,
+            lambda title: update(lambda _: analyses[title]),
+            options=options,
+        )
+        return
+    look: dict[str, Any] = {"type": "tertiary", "icon": ":material/close:"}
+    with st.container(height=150 if len(source.names) > LISTED_FILES else "content", border=False, gap=None):
+        for name in source.names:
+            # The key names the file, so that a late click cannot remove the one that took its place.
+            key = f"remove_{sha256(name.encode(errors='replace')).hexdigest()[:12]}"
+            st.button(as_markdown(name), key=key, help="Remove this file", on_click=remove_file, args=(name,), **look)
+    if len(source.names) > 1:
+        st.button("Remove all", key="remove_all", on_click=remove_all_files)
 
 
 def _channels(reading: Reading, adjustable: bool) -> None:
@@ -109,7 +127,7 @@ def _model() -> None:
             st.selectbox,
             "lags",
             "Lags",
-            options=list(dict.fromkeys([*LAG_RANGES, chosen("lags")])),
+            options=LAG_RANGES,
             accept_new_options=True,
             help="How many steps back a model may look. Pick a range, or type one such as 3-6 or 1,2,24.",
         )

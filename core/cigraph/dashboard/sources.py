@@ -1,78 +1,91 @@
-"""The files that a session looks at: a sample, the files named at launch, or uploads."""
+"""What can be opened without an upload: the samples, and the files or the saved analysis named at launch."""
 
-import hashlib
 import json
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import networkx as nx
 import pandas as pd
-import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from cigraph.api.reading import Upload
+from cigraph.analysis.analysis import Analysis
+from cigraph.analysis.question import FINDINGS
+from cigraph.analysis.saved import EXTENSION, is_saved_analysis, open_analysis
+from cigraph.analysis.source import Source
 from cigraph.dashboard.launch import FILES_VARIABLE, app_folder
-from cigraph.errors import short_list
-from cigraph.reporting.recipe import checksum
+from cigraph.errors import DataError
+from cigraph.settings.penalised import PenalisedSettings
+from cigraph.settings.ranking import FitSettings
+from cigraph.settings.stability import BatchSettings
 
-LONGEST_TITLE = 60
+SIMULATED = "Simulated, known graph"
 SAMPLES = {
     "London air quality": "london_marylebone_2004_hourly.csv",
     "Euro exchange rates": "ecb_fx_daily_log_returns.csv",
-    "Simulated, known graph": "simulated.csv",
+    SIMULATED: "simulated.csv",
 }
 
 
-@dataclass(frozen=True)
-class Source:
-    """Sources are equal when their files' names and contents are."""
+def offered() -> dict[str, Analysis]:
+    """By title. The first is what a new visitor sees."""
+    paths = [path for path in map(Path, json.loads(os.environ.get(FILES_VARIABLE, "[]"))) if path.is_file()]
+    analyses = [_sample(title) for title in SAMPLES]
+    if paths:
+        analyses.insert(0, named_at_launch(paths))
+    titled: dict[str, Analysis] = {}
+    for analysis in analyses:
+        titled.setdefault(analysis.source.title, analysis)
+    return titled
 
-    checksums: tuple[tuple[str, str], ...]  # (file name, SHA-256 of the whole file)
-    files: tuple[Path | Upload, ...] = field(compare=False)
-    title: str = field(compare=False)
+
+def first_analysis() -> Analysis:
+    return next(iter(offered().values()))
 
 
-def offered_files() -> dict[str, list[Path]]:
-    """What can be opened without an upload, by title."""
-    named = [path for path in map(Path, json.loads(os.environ.get(FILES_VARIABLE, "[]"))) if path.is_file()]
-    samples = {title: [app_folder() / "sample_data" / name] for title, name in SAMPLES.items()}
-    return ({_title([path.name for path in named]): named} if named else {}) | samples
+def is_offered(source: Source) -> bool:
+    """Whether these data are not the visitor's own."""
+    return bool(source.label) and any(source == analysis.source for analysis in offered().values())
 
 
 def true_graph(source: Source) -> nx.Graph | None:
     """The graph that made the data, if this is the simulated sample."""
-    folder = app_folder() / "sample_data"
-    if source.files != (folder / "simulated.csv",):
+    if source != _sample(SIMULATED).source:
         return None
-    return nx.from_pandas_edgelist(pd.read_csv(folder / "simulated_true_graph.csv"), "first", "second", "strength")
+    edges = pd.read_csv(app_folder() / "sample_data" / "simulated_true_graph.csv")
+    return nx.from_pandas_edgelist(edges, "channel_a", "channel_b", "strength")
 
 
-def source_on_disk(title: str, paths: Sequence[Path]) -> Source:
-    checksums = tuple((path.name, _checksum(path, path.stat().st_mtime_ns)) for path in paths)
-    return Source(checksums, tuple(paths), title)
+def for_dashboard(saved: Analysis) -> Analysis:
+    """A saved analysis, with the pages open on what it is about."""
+    view = dict(saved.view)
+    view.setdefault("given_graph", saved.estimator is FitSettings)
+    if saved.topic in (*FINDINGS, BatchSettings):
+        view |= {"stability_view": saved.topic.__name__, "questions_penalised": saved.estimator is PenalisedSettings}
+    return replace(saved, view=view, forgiving=True)
 
 
-def uploaded_source(uploads: Sequence[UploadedFile]) -> Source:
-    known = st.session_state.get("checksums", {})
-    digests = {file.file_id: known.get(file.file_id) or hashlib.sha256(file.getvalue()).hexdigest() for file in uploads}
-    st.session_state["checksums"] = digests
-    return Source(
-        tuple((file.name, digests[file.file_id]) for file in uploads),
-        tuple(Upload(file.name, file.getvalue()) for file in uploads),
-        _title([file.name for file in uploads]),
+def named_at_launch(paths: list[Path]) -> Analysis:
+    return _opened(tuple(paths), tuple(path.stat().st_mtime_ns for path in paths))
+
+
+@lru_cache(maxsize=1)
+def _opened(paths: tuple[Path, ...], changed_at: tuple[int, ...]) -> Analysis:
+    """`changed_at` is only for the cache, so that an edited file is read again."""
+    saved = [path for path in paths if _is_saved(path)]
+    if saved and len(paths) > 1:
+        raise DataError(f"A saved analysis holds its own data. Name one {EXTENSION} file alone, or only data files.")
+    analysis = (
+        for_dashboard(open_analysis(saved[0])) if saved else Analysis(source=Source.from_paths(paths), forgiving=True)
     )
+    return replace(analysis, source=replace(analysis.source, label=analysis.source.title))
 
 
-def _title(names: list[str]) -> str:
-    listed = short_list(names, 3)
-    fits = len(names) == 1 or len(listed) <= LONGEST_TITLE
-    return listed if fits else f"{names[0]} and {len(names) - 1} more"
+def _is_saved(path: Path) -> bool:
+    with path.open("rb") as file:
+        return is_saved_analysis(path.name, file.read(64))
 
 
-@lru_cache(maxsize=256)
-def _checksum(path: Path, modified: int) -> str:
-    """`modified` is only for the cache, so that an edited file is read again."""
-    return checksum(path)
+@lru_cache(maxsize=len(SAMPLES))
+def _sample(title: str) -> Analysis:
+    return Analysis(source=Source.from_paths([app_folder() / "sample_data" / SAMPLES[title]], title), forgiving=True)

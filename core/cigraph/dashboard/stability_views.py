@@ -1,158 +1,126 @@
-"""The four views of the Stability page. Their work stays in one thread of the server: it starts no processes."""
+"""The views of the Stability page. Each questions the model that is chosen on the Graph or the Penalty page."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from hashlib import sha256
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cigraph.api.reading import read
-from cigraph.dashboard.choices import kept, remembered
-from cigraph.dashboard.context import Context, findings_on
-from cigraph.dashboard.running import run_job
-from cigraph.dashboard.widgets import as_markdown, bullets, offer_csv, show_figure
-from cigraph.estimators.autoregressive.ranking import Ranking
+from cigraph.analysis.question import Topic
+from cigraph.analysis.source import InputFile, Source
+from cigraph.dashboard.asking import ask
+from cigraph.dashboard.controls import chosen, control, show_value, viewed
+from cigraph.dashboard.state import choose, current, look_at, update
+from cigraph.dashboard.text import as_markdown, bullets
+from cigraph.dashboard.uploads import drop_zone
+from cigraph.dashboard.widgets import offer_csv, show_figure
 from cigraph.figures import stability as figures
-from cigraph.figures.placement import Positions, ring_layout
-from cigraph.progress import ProgressCallback
+from cigraph.figures.placement import Positions
+from cigraph.model.base import Model
 from cigraph.reading.sources import Upload
-from cigraph.stability.bootstrap import bootstrap_graph
-from cigraph.stability.checks import check_model
-from cigraph.stability.comparison import Comparison, compare_groups
+from cigraph.reporting.drawing import drawing_of
+from cigraph.result import pairs_in
+from cigraph.settings.stability import (
+    BatchSettings,
+    BootstrapSettings,
+    CheckSettings,
+    ComparisonSettings,
+    RollingSettings,
+)
+from cigraph.stability.batch import Batch
 from cigraph.stability.groups import CALENDAR_GROUPS
-from cigraph.stability.result import Result, pairs_in
-from cigraph.stability.rolling import rolling_graphs
+from cigraph.stability.result import Finding
 from cigraph.words import moment
 
-Finding = TypeVar("Finding", bound=Result)
-
 MANY_CHANNELS = 15  # from here a resample takes a good part of a second, so fewer are drawn at first
+FILE = "file"
 GROUPINGS = {
     "time": "Before and after",
     "season": "Winter and summer",
     "daytime": "Day and night",
     "weekend": "Weekday and weekend",
-    "file": "This and another file",
+    FILE: "This and another file",
 }
 BADGES = {"good": ":green-badge[Good]", "fair": ":orange-badge[Fair]", "poor": ":red-badge[Poor]"}
 CHECKS = {"errors": "Are the errors just noise?", "stability": "Is it stable?", "forecasts": "Does it forecast?"}
 
 
-@dataclass(frozen=True, eq=False)
-class Subject:
-    context: Context
-    ranking: Ranking
-
-    @property
-    def positions(self) -> Positions:
-        return ring_layout(self.ranking.best.graph)
-
-    def run(self, function: Callable[..., Finding], *key: Any, **options: Any) -> Finding:
-        """The page ends here until there is a result. The views share one slot, so leaving one stops its work."""
-        job = (self.context.key, self.ranking.settings, function.__name__, *key, *options.items())
-        outcome = run_job("stability", job, lambda progress: function(self.ranking, progress=progress, **options))
-        if outcome.final:
-            findings_on(self.context, self.ranking)[function.__name__, options.get("groups")] = outcome.or_stop()
-        return outcome.or_stop()
-
-
-def solid_edges(subject: Subject) -> None:
-    words, control = st.columns([6, 1], vertical_alignment="center")
-    with control:
-        usual = 200 if len(subject.ranking.channels) < MANY_CHANNELS else 50
-        resamples = kept(st.selectbox, "Resamples", "stability_resamples", usual, options=[50, 200, 1000])
+def solid_edges(model: Model) -> None:
+    is_new = "resamples" not in current().choices and current().get(BootstrapSettings) is None
+    if is_new and len(model.channels) >= MANY_CHANNELS:
+        choose(resamples=50)
+    words, controls = st.columns([6, 1], vertical_alignment="center")
+    with controls:
+        control(st.selectbox, "resamples", "Resamples", options=[50, 200, 1000], help=None)
     with words:
-        result = subject.run(bootstrap_graph, resamples=resamples, jobs=1)
-        st.markdown(as_markdown(result.summary))
+        result = _answer(BootstrapSettings)
     left, right = st.columns(2)
     with left:
-        show_figure(figures.inclusion_figure(result, subject.positions), "inclusion", _select_pair)
+        show_figure(figures.inclusion_figure(result, _positions(model)), "inclusion", _select_pair)
     with right:
         show_figure(figures.interval_figure(result), "intervals", _select_pair)
     st.caption(
-        f"The graph was chosen again on {len(result.choices):,} resamples: copies of the series, pieced together "
+        f"The graph was chosen again on {len(result.estimates):,} resamples: copies of the series, pieced together "
         f"from random stretches of it. {result.lag_sentence} Click an edge for its spectra."
     )
     pairs = pairs_in(result.table)
-    pair = kept(
+    pair = viewed(
         st.selectbox, "Spectra of", "stability_pair", pairs[0], options=pairs, format_func=" – ".join, width=320
     )
     show_figure(figures.band_figure(result, *pair), "bands")
     st.caption("Solid lines are measured and dashed ones are the model's. The bands hold 90% of the resampled models.")
-    _details(result, "resampled pairs")
+    _details(result)
 
 
-def over_time(subject: Subject) -> None:
-    words, control = st.columns([5, 1], vertical_alignment="center")
-    with control:
-        hint = "A length such as 30d or 12h, or a number of rows."
-        length = kept(st.text_input, "Window", "stability_window", "", placeholder="automatic", help=hint)
+def over_time(model: Model) -> None:
+    words, controls = st.columns([5, 1], vertical_alignment="center")
+    with controls:
+        control(st.text_input, "window", "Window", placeholder="automatic")
     with words:
-        result = subject.run(rolling_graphs, window=length.strip() or None, jobs=1)
-        st.markdown(as_markdown(result.summary))
+        result = _answer(RollingSettings)
     spans = [f"{moment(start)} to {moment(end)}" for start, _, end in result.windows.itertuples(index=False)]
     left, right = st.columns([3, 2])
     with right:
-        window = st.select_slider("The graph in one window", range(len(spans)), format_func=spans.__getitem__)
-        strongest = np.nanmax(result.strengths, initial=0)
+        span = viewed(st.select_slider, "The graph in one window", "shown_window", spans[0], options=spans)
+        window, strongest = spans.index(span), np.nanmax(result.strengths, initial=0)
         graph = figures.plain_graph(
-            result.graph(window), subject.positions, strongest, result.switches, "Switches", 380
+            result.graph(window), _positions(model), strongest, result.switches, "Switches", 380
         )
         show_figure(graph, "window_graph")
     with left:
         show_figure(figures.heat_map(result, window), "over_time")
-    st.caption(as_markdown(result.notes[-1]))
-    _details(result, "pairs over time")
+    st.caption(as_markdown(" ".join(result.own_notes)))
+    _details(result)
 
 
-def compared(subject: Subject) -> None:
-    index = subject.ranking.best.study.prepared.index
+def compared(model: Model) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        options: dict[str, Any] = {"options": _groupings(index), "format_func": GROUPINGS.get, "width": 240}
-        groups = kept(st.selectbox, "Groups", "stability_groups", "time", **options)
-        middle = moment(index[len(index) // 2]).removeprefix("row ")
-        split = groups == "time" and kept(
-            st.text_input, "Split at", "stability_split", "", placeholder=middle, width=200
-        )
-        upload = groups == "file" and st.file_uploader("A file with the same channels", key="stability_other")
-    if groups != "file":
-        result = subject.run(compare_groups, groups=groups, split=(split or "").strip() or None)
-    elif upload:
-        other = Upload(upload.name, upload.getvalue())
-
-        def compare_file(ranking: Ranking, progress: ProgressCallback) -> Comparison:
-            return compare_groups(ranking, read(other, **subject.context.read_settings.changed()), progress=progress)
-
-        result = subject.run(compare_file, other.name, sha256(other.content).digest())
-    else:
+        _group_controls(model.prepared.index)
+    if current().compares_second and not current().second:
         return
-    st.markdown(as_markdown(result.summary))
+    result = _answer(ComparisonSettings)
     left, right = st.columns([3, 2])
     with left:
         show_figure(figures.difference_figure(result), "differences")
     strongest, differing = result.table[["strength_1", "strength_2"]].max(axis=None), result.table.query("differs")
-    with right:
-        for number, (tab, graph) in enumerate(
-            zip(st.tabs(list(map(as_markdown, result.names))), result.graphs, strict=True)
-        ):
-            with tab:
-                show_figure(
-                    figures.plain_graph(graph, subject.positions, strongest, differing, "Differs", 400),
-                    f"group_{number}",
-                )
+    tabs = right.tabs([as_markdown(name) for name in result.names])
+    for number, graph in enumerate(result.graphs):
+        with tabs[number]:
+            figure = figures.plain_graph(graph, _positions(model), strongest, differing, "Differs", 400)
+            show_figure(figure, f"group_{number}")
+    if result.second_table is not None and (chosen("start") or chosen("end")):
+        st.caption("From and To apply to the first series only. The second is used whole.")
     st.caption(
-        "A link can differ in strength, sign or delay. If none really differs, the risk of flagging any pair is 5%. "
-        "An edge in only one graph is no proof of a difference."
+        "A link can differ in strength, sign or delay. If none really differs, the risk of flagging any pair is "
+        f"{chosen('level'):.2%}".replace(".00%", "%")
+        + ". An edge in only one graph is no proof of a difference."
     )
-    _details(result, "comparison")
+    _details(result)
 
 
-def model_checks(subject: Subject) -> None:
-    result = subject.run(check_model)
-    st.markdown(result.summary)
+def model_checks(model: Model) -> None:
+    result = _answer(CheckSettings)
     for column, (check, verdict, finding) in zip(st.columns(3, border=True), result.table.to_numpy(), strict=True):
         column.markdown(f"**{CHECKS[check]}** {BADGES[verdict]}\n\n{as_markdown(finding)}")
     show_figure(figures.forecast_figure(result), "forecasts")
@@ -165,20 +133,76 @@ def model_checks(subject: Subject) -> None:
     )
 
 
-def _groupings(index: pd.Index) -> list[str]:
-    return [name for name in GROUPINGS if isinstance(index, pd.DatetimeIndex) or name not in CALENDAR_GROUPS]
+def each_alone() -> None:
+    result: Batch = _answer(BatchSettings)
+    left, right = st.columns(2)
+    with left:
+        if result.graphs:
+            show_figure(result.plot(), "consensus")
+        st.caption("An edge is drawn where more than half of the series that recorded both channels have it.")
+    right.dataframe(result.table, hide_index=True)
+    _details(result)
+
+
+def _answer(topic: Topic) -> Any:
+    """The page ends here until there is one."""
+    result = ask(topic).or_stop()
+    st.markdown(as_markdown(result.summary))
+    return result
+
+
+def _positions(model: Model) -> Positions:
+    return drawing_of(current(), model).all_positions
+
+
+def _group_controls(index: pd.Index) -> None:
+    def choose_groups(groups: str) -> None:
+        update(lambda analysis: analysis.changed(compares_second=groups == FILE))
+        if groups != FILE:
+            choose(groups=groups)
+
+    def take(uploads: list[Upload]) -> None:
+        second = Source((InputFile(uploads[0].name, uploads[0].content),))
+        update(lambda analysis: analysis.with_second(second))
+
+    second, groups = current().second, FILE if current().compares_second else chosen("groups")
+    dated = isinstance(index, pd.DatetimeIndex)
+    options = [name for name in GROUPINGS if dated or name not in CALENDAR_GROUPS or name == groups]
+    show_value(
+        st.selectbox, "Groups", "groups", groups, choose_groups, options=options, format_func=GROUPINGS.get, width=240
+    )
+    if groups == "time":
+        middle = moment(index[len(index) // 2]).removeprefix("row ")
+        control(st.text_input, "split", "Split at", placeholder=middle, width=200, help=None)
+    elif groups == FILE and second:
+        label = as_markdown(f"Remove {second.title}")
+        st.button(label, key="remove_second", icon=":material/close:", on_click=_remove_second)
+    elif groups == FILE:
+        drop_zone("A file with the same channels", "second_file", take)
+
+
+def _remove_second() -> None:
+    update(lambda analysis: analysis.with_second(None))
 
 
 def _select_pair(names: list[str]) -> None:
     if len(names) == 2:
-        remembered()["stability_pair"] = tuple(names)
+        look_at(stability_pair=tuple(names))
 
 
-def _details(result: Result, name: str) -> None:
+def _details(result: Finding | Batch) -> None:
+    tables = result.tables()
     with st.expander("All pairs, and notes"):
-        st.dataframe(result.table, hide_index=True)
-        offer_csv(result.table, name)
+        st.dataframe(result.pairs if isinstance(result, Batch) else result.table, hide_index=True)
+        with st.container(horizontal=True):
+            for name, table in tables.items():
+                offer_csv(table, name.replace("_", " "))
         bullets(result.notes)
 
 
-VIEWS = {"Solid edges": solid_edges, "Over time": over_time, "Compare groups": compared, "Model checks": model_checks}
+VIEWS: dict[Topic, tuple[str, Callable[[Model], None]]] = {
+    BootstrapSettings: ("Solid edges", solid_edges),
+    RollingSettings: ("Over time", over_time),
+    ComparisonSettings: ("Compare groups", compared),
+    CheckSettings: ("Model checks", model_checks),
+}

@@ -6,10 +6,9 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
-from cigraph.estimators.autoregressive.search.neighbourhood import wald_costs
-from cigraph.evidence.strength import Strengths
-from cigraph.model.autoregression.curvature import pair_curvatures
+from cigraph.model.autoregression.curvature import pair_curvatures, wald_costs
 from cigraph.model.autoregression.dual import DualPoint
+from cigraph.model.strengths import Strengths
 from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import runs_of
 from cigraph.preparation.moments import batches
@@ -104,10 +103,10 @@ def episodes(
 
 def _jumps(complete: DualPoint, prepared: Prepared, ends: Integers) -> Flags:
     """Where a reading is far from what the past predicts: (n, rows)."""
-    coefficients, n = complete.coefficients, complete.layout.channel_count
-    mixing = np.linalg.inv(coefficients[:, -n:])
-    to_errors = mixing @ coefficients / np.linalg.norm(mixing, axis=1, keepdims=True)
+    polynomial, n = complete.polynomial, complete.layout.channel_count
+    mixing = np.linalg.inv(polynomial[:, -n:])
+    to_errors = mixing @ polynomial / np.linalg.norm(mixing, axis=1, keepdims=True)
     jumps = np.zeros_like(prepared.observed)
-    for batch in batches(ends, coefficients.shape[1]):
+    for batch in batches(ends, polynomial.shape[1]):
         jumps[batch] = np.abs(prepared.lag_vectors(complete.layout.lag, batch) @ to_errors.T) > JUMP
     return (jumps & prepared.observed).T

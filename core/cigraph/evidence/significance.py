@@ -38,7 +38,7 @@ def significance(complete: DualPoint, prepared: Prepared, ends: Integers, shares
 
 
 def false_discovery_rates(p_values: Floats) -> Floats:
-    """Benjamini and Hochberg's adjustment. NaN stays NaN, and does not count as a test."""
+    """Benjamini and Hochberg's adjustment, without scipy.stats' slow import. NaN does not count as a test."""
     tested = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
     scaled = p_values[tested] * len(tested) / np.arange(1, len(tested) + 1)
     adjusted = p_values.copy()
@@ -51,19 +51,19 @@ def _sandwich(complete: DualPoint, prepared: Prepared, blocks: list[Integers]) -
 
     With X = BᵀB and M = 2R⁻¹ − X, a lag vector w moves the slope by −collect(X w wᵀ M), less its mean.
     """
-    layout, coefficients = complete.layout, complete.coefficients
-    doubled = 2 * complete.whitener.T @ complete.whitener - coefficients.T @ coefficients
+    layout, polynomial = complete.layout, complete.polynomial
+    doubled = 2 * complete.whitener.T @ complete.whitener - polynomial.T @ polynomial
     # Filled-in values are too smooth; with a draw of their error they vary as readings do.
     values = prepared.values + prepared.draws[:1].sum(axis=0)
     total = prepared.weights[np.concatenate(blocks)].sum()
 
     def influence(ends: Integers) -> Floats:
         samples, weights = lag_vectors(values, layout.lag, ends), prepared.weights[ends] / total
-        errors, images = samples @ coefficients.T, samples @ doubled
+        errors, images = samples @ polynomial.T, samples @ doubled
         # The fit leans toward each lag vector by its leverage, so its errors understate the noise.
         leverages = weights * (np.vecdot(samples, images) + np.vecdot(errors, errors)) / 2
         weights /= np.sqrt(1 - leverages.clip(max=0.99))
-        moved = (errors * weights[:, None] @ coefficients).T @ images
+        moved = (errors * weights[:, None] @ polynomial).T @ images
         return layout.collect(moved) - weights.sum() * complete.slope
 
     covariance = np.zeros((len(layout.first), layout.width, layout.width))
@@ -76,7 +76,7 @@ def _sandwich(complete: DualPoint, prepared: Prepared, blocks: list[Integers]) -
 def _strength_bounds(complete: DualPoint, root: Floats) -> Floats:
     """Strength is θᵀAθ, so its root is a length: the estimate's, plus a margin along the least certain direction."""
     layout, frequencies = complete.layout, midpoint_frequencies(64)
-    diagonal = inverse_spectrum(complete.coefficients, frequencies).diagonal(axis1=1, axis2=2).real.T
+    diagonal = inverse_spectrum(complete.polynomial, frequencies).diagonal(axis1=1, axis2=2).real.T
     shifts = np.arange(layout.width)
     waves = np.cos(2 * np.pi * np.outer(frequencies, shifts)) / len(frequencies)
     by_shift = 1 / (4 * diagonal[layout.first] * diagonal[layout.second]) @ waves

@@ -7,7 +7,9 @@ from typing import Any
 import pandas as pd
 
 from cigraph.errors import short_list
-from cigraph.evidence.strength import SLOW_STEPS
+from cigraph.model.space import pair_list
+from cigraph.model.strengths import SLOW_STEPS
+from cigraph.result import pairs_in
 
 NEGLIGIBLE = 0.01  # a strength
 RELATED = 0.05  # the mean squared coherence, or squared correlation, from which two channels visibly move together
@@ -19,6 +21,7 @@ CAUTIONS = {
     "common_effect": "linked only once a third channel is held fixed",
     "noise": "could be sensor noise in a third channel",
 }
+RULES = {"forced": "(Forced by you, so not a finding) ", "forbidden": "(Forbidden by you) "}
 
 
 @dataclass(frozen=True)
@@ -30,29 +33,27 @@ class Wording:
     def sentence(self, row: Any) -> str:
         """The verdict on one row of the pair table, then its doubts, if any."""
         both = f"{row.channel_a} and {row.channel_b}"
-        if math.isnan(row.p_value):
-            return f"{both} were never recorded at the same time, so nothing is known about their link."
+        rule = RULES.get(row.rule, "")
+        if math.isnan(row.correlation):
+            return f"{rule}{both} were never recorded at the same time, so nothing is known about their link."
         verdict = {"linked": self._linked, "negligible": _negligible, "undecided": _undecided}[row.verdict]
         doubts = "; ".join(self._doubts(row))
-        return verdict(row, both) + (f" Caution: {doubts}." if doubts else "")
+        return rule + verdict(row, both) + (f" Caution: {doubts}." if doubts else "")
 
     def summary(self, table: pd.DataFrame) -> str:
         linked, negligible, undecided = (table[table["verdict"] == v] for v in ("linked", "negligible", "undecided"))
-        held = f", after adjusting for {short_list(self.adjusted)}" if self.adjusted else ""
-        found = f"{len(linked):,} of {len(table):,} pairs of channels {'is' if len(linked) == 1 else 'are'}"
-        if len(table) == 1:
-            found = f"The two channels are{' not' * linked.empty}"
-        sentences = [f"{found} directly linked{held}."]
-        if unearned := int(((linked["score_change"] < -0.01) & ~linked["approximate"]).sum()):
-            sentences = [f"{found} linked in this model{held}, but it scores better without {unearned} of them."]
-        if unearned and len(table) == 1:
-            sentences = [f"This model links the two channels{held}, but it scores better without the link."]
+        sentences = [self._count(table, linked)]
+        if rules := rules_in_words(table):
+            sentences = [f"{sentences[0].removesuffix('.')}; y{rules[1:]}"]
         if len(linked):
-            strongest = [f"{row.channel_a}–{row.channel_b} ({row.strength:.2g})" for row in linked[:3].itertuples()]
+            strongest = [_with_strength(row) for row in linked[:3].itertuples()]
             subject = "link is" if len(linked) == 1 else "strongest links are"
             sentences.append(f"On a scale of 0 to 1, the {subject} {short_list(strongest)}.")
-        parts = [f"{_pairs(len(negligible))} no direct link above {NEGLIGIBLE}"] * bool(len(negligible))
-        parts += [f"{_pairs(len(undecided))} no edge, though a link cannot be ruled out"] * bool(len(undecided))
+        parts = []
+        if len(negligible):
+            parts.append(f"{_pairs(len(negligible))} no direct link above {NEGLIGIBLE}")
+        if len(undecided):
+            parts.append(f"{_pairs(len(undecided))} no edge, though a link cannot be ruled out")
         if parts:
             sentences.append("; ".join(parts) + ".")
         if doubtful := int(table["cautions"].map(bool).sum()):
@@ -60,6 +61,18 @@ class Wording:
         else:
             sentences.append("A link is not a cause: something that was not measured can make one.")
         return " ".join(sentences)
+
+    def _count(self, table: pd.DataFrame, linked: pd.DataFrame) -> str:
+        held = f", after adjusting for {short_list(self.adjusted)}" if self.adjusted else ""
+        unearned = int(((linked["score_change"] < -0.01) & ~linked["approximate"]).sum())
+        if len(table) == 1:
+            if unearned:
+                return f"This model links the two channels{held}, but it scores better without the link."
+            return f"The two channels are {'not ' if linked.empty else ''}directly linked{held}."
+        found = f"{len(linked):,} of {len(table):,} pairs of channels {'is' if len(linked) == 1 else 'are'}"
+        if unearned:
+            return f"{found} linked in this model{held}, but it scores better without {unearned} of them."
+        return f"{found} directly linked{held}."
 
     def duration(self, steps: float) -> str:
         if self.step is None:
@@ -106,8 +119,24 @@ def _negligible(row: Any, both: str) -> str:
 
 
 def _undecided(row: Any, both: str) -> str:
+    if math.isnan(row.bound):
+        return f"The graph has no edge between {both}, but the rows are too few to test for a link."
     reason = "the data show signs of a link" if row.q_value < 0.05 else "the data are too few to rule one out"
     return f"The graph has no edge between {both}, but {reason}, with a strength of up to {row.bound:.2g}."
+
+
+def rules_in_words(table: pd.DataFrame) -> str:
+    """Which of a table's pairs the user has fixed; empty if none."""
+    parts = [
+        f"{verb} {pair_list(pairs_in(table[table['rule'] == rule]))}"
+        for rule, verb in (("forced", "forced"), ("forbidden", "forbade"))
+        if (table["rule"] == rule).any()
+    ]
+    return f"You {' and '.join(parts)}." if parts else ""
+
+
+def _with_strength(row: Any) -> str:
+    return f"{row.channel_a}–{row.channel_b} ({row.strength:.2g}{', forced' if row.rule else ''})"
 
 
 def _pairs(count: int) -> str:

@@ -8,11 +8,12 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.api.multiperiod import fit_multiperiod
+from cigraph.api.penalised import fit_multiperiod
 from cigraph.api.preparation import prepare
 from cigraph.api.ranking import fit_graph, rank_graphs
-from cigraph.estimators.autoregressive.model import Model, Pair
-from cigraph.numerics import Floats
+from cigraph.model.base import Model
+from cigraph.model.space import Pair
+from cigraph.numerics import Floats, upper
 from cigraph.simulation import process_on
 
 ROWS = 2000
@@ -104,7 +105,7 @@ class Tradeoff:
 
     scores: pd.DataFrame  # by number of edges: misfit, price, and their sum, the BIC, each up to a constant
     by_edges: tuple[Recovery, ...]
-    strengths: pd.DataFrame  # by penalty: a column for each pair
+    sizes: pd.DataFrame  # by penalty: a column for each pair
     by_penalty: dict[float, Recovery]
 
 
@@ -118,14 +119,12 @@ def tradeoff() -> Tradeoff:
     price = np.array([model.score + 2 * model.log_likelihood for model in models])
     scores = pd.DataFrame({"misfit": misfit, "price": price - price[0], "score": misfit + price - price[0]})
 
-    graphs = {penalty: fit_multiperiod(prepared, periods=2, lambda1=penalty).graph for penalty in PENALTIES}
-    strengths = {
-        pair: [graph.get_edge_data(*pair, {"strength": 0.0})["strength"] for graph in graphs.values()]
-        for pair in combinations(prepared.channels, 2)
-    }
+    fits = {penalty: fit_multiperiod(prepared, periods=2, lambda1=penalty) for penalty in PENALTIES}
+    largest = [np.abs(fit.solution.link_sizes).max(axis=0) for fit in fits.values()]
+    sizes = [upper(np.maximum(matrix, matrix.T)) for matrix in largest]
     return Tradeoff(
         scores,
         tuple(Recovery(process.graph, model.graph) for model in models),
-        pd.DataFrame(strengths, PENALTIES),
-        {penalty: Recovery(process.graph, graph) for penalty, graph in graphs.items()},
+        pd.DataFrame(sizes, PENALTIES, pd.MultiIndex.from_tuples(combinations(prepared.channels, 2))),
+        {penalty: Recovery(process.graph, fit.graph) for penalty, fit in fits.items()},
     )

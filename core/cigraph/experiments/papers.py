@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.api.multiperiod import solve_multiperiod
+from cigraph.api.penalised import solve_multiperiod
 from cigraph.estimators.autoregressive.fitting.fit import fit_fully
 from cigraph.estimators.autoregressive.fitting.newton import TIGHT, maximise
 from cigraph.estimators.autoregressive.fitting.relaxation import solve_relaxation
@@ -69,7 +69,7 @@ def convergence(series: int = FULL_SERIES, progress: ProgressCallback = silent) 
     for samples, seed in _followed(list(product(SAMPLES, range(series))), "Figure 2", progress):
         free = _dual(process, samples, seed).origin()
         fits = (fit_fully(free, _absent(process), ask_cvxpy=False), free)
-        rows.append((samples, *(divergence(process.coefficients, fit.coefficients) for fit in fits)))
+        rows.append((samples, *(divergence(process.polynomial, fit.polynomial) for fit in fits)))
     return (
         pd.DataFrame(rows, columns=["samples", "constrained", "unconstrained"]).groupby("samples").mean().reset_index()
     )

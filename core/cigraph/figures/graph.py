@@ -1,8 +1,9 @@
 """A model's graph: whole, around one channel, against another graph, or as a matrix. Edges carry a `strength`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -11,11 +12,11 @@ import plotly.graph_objects as go
 from cigraph.figures.network import CROWDED, LONGEST_NAME, Link, link_width, network_figure
 from cigraph.figures.placement import Positions, communities, on_ring, ring_layout
 from cigraph.figures.style import BLUE, FAINT, GREY, ORANGE, PALETTE, RED, SEQUENTIAL, literal, new_figure
-
-Pair = tuple[str, str]
+from cigraph.model.space import Pair
 
 STRENGTH_STEPS = (0.0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 LEGIBLE_EDGES = 160
+FORCED, FORBIDDEN = "Forced by you", "Forbidden by you"
 
 
 def legible_strength(graph: nx.Graph) -> float:
@@ -31,6 +32,7 @@ def graph_figure(
     groups: Sequence[Sequence[str]] | None = None,
     weakest: float = 0.0,
     episodes: Collection[Pair] = (),
+    forbidden: Collection[Pair] = (),
     selected: Collection[str] = (),
     centre: str | None = None,
     height: int = 460,
@@ -44,21 +46,34 @@ def graph_figure(
     colours = _community_colours(graph, groups)
     links = [Link(a, b, 1.5, GREY, "dot", hover=f"{a} – {b}: only in episodes, so no edge") for a, b in episodes]
     links = [replace(link, legend="Linked only in a few episodes") for link in links]
+    links += [
+        Link(a, b, 1.5, RED, "dot", hover=f"{a} – {b}: forbidden, so no edge", legend=FORBIDDEN) for a, b in forbidden
+    ]
     for link in _links(graph, weakest):
         colour = colours.get(link.a, BLUE) if any(link.a in group and link.b in group for group in groups) else GREY
         aside = centre is not None and centre not in (link.a, link.b)
         links.append(replace(link, colour=GREY, opacity=0.2) if aside else replace(link, colour=colour))
+    if centre is not None:  # or a link between two neighbours would pass through the middle
+        links = [link if centre in (link.a, link.b) else _bent_outward(link, positions) for link in links]
     if selected:
         a, b = selected
-        width = next((link.width for link in links if {link.a, link.b} == {a, b}), 0)
         hover = _hover(a, b, graph[a][b]["strength"] if graph.has_edge(a, b) else 0)
-        links.insert(0, Link(a, b, width + 9, ORANGE, opacity=0.4 if width else 0.2, hover=hover))
+        chosen = next((link for link in links if {link.a, link.b} == {a, b}), Link(a, b, 0, hover=hover))
+        glow = {"colour": ORANGE, "dash": "solid", "opacity": 0.4 if chosen.width else 0.2, "legend": ""}
+        links.insert(0, replace(chosen, width=chosen.width + 9, **glow))  # type: ignore[arg-type]
     return _drawn(positions, links, colours, height)
+
+
+def _bent_outward(link: Link, positions: Positions) -> Link:
+    if link.a not in positions or link.b not in positions:
+        return link
+    (ax, ay), (bx, by) = positions[link.a], positions[link.b]
+    return replace(link, bend=-0.12 if ax * by - ay * bx > 0 else 0.12)
 
 
 def neighbourhood_layout(graph: nx.Graph, centre: str, order: Sequence[str], weakest: float = 0.0) -> Positions:
     """One channel in the middle, and those linked to it around it."""
-    near = [name for name in order if name in graph[centre] and graph[centre][name]["strength"] >= weakest]
+    near = [name for name in order if name in graph[centre] and _is_drawn(graph[centre][name], weakest)]
     return {**(on_ring([near]) if near else {}), centre: (0.0, 0.0)}
 
 
@@ -146,23 +161,29 @@ def _hover(a: str, b: str, strength: float) -> str:
     return f"{a} – {b}: " + (f"strength {strength:.2g}" if strength else "no edge")
 
 
+def _is_drawn(edge: Mapping[str, Any], weakest: float) -> bool:
+    return edge["strength"] >= weakest or edge.get("forced", False)
+
+
 def _links(graph: nx.Graph, weakest: float) -> list[Link]:
     """Weakest first, so that the strong lie on top."""
-    edges = sorted(graph.edges(data="strength"), key=lambda edge: edge[2])
+    edges = sorted(graph.edges(data=True), key=lambda edge: edge[2]["strength"])
     # Never scaled to less than a moderate link, so that a graph of weak edges looks weak.
-    strongest = max([0.1, *(strength for *_, strength in edges)])
+    strongest = max([0.1, *(edge["strength"] for *_, edge in edges)])
     widest = np.interp(len(graph), [8, 12, 70], [11, 7, 4])
-    return [
-        Link(
-            a,
-            b,
-            link_width(s, strongest, widest),
-            opacity=min(0.35 + (s / strongest) ** 0.5, 0.9),
-            hover=_hover(a, b, s),
-        )
-        for a, b, s in edges
-        if s >= weakest
-    ]
+    links = []
+    for a, b, edge in edges:
+        strength = edge["strength"]
+        opacity = min(0.35 + (strength / strongest) ** 0.5, 0.9)
+        link = Link(a, b, link_width(strength, strongest, widest), opacity=opacity, hover=_hover(a, b, strength))
+        if _is_drawn(edge, weakest):
+            links.append(as_forced(link) if edge.get("forced") else link)
+    return links
+
+
+def as_forced(link: Link) -> Link:
+    hover = f"{link.hover}, forced"
+    return replace(link, width=max(link.width, 2), dash="dashdot", opacity=0.9, hover=hover, legend=FORCED)
 
 
 def _community_colours(graph: nx.Graph, groups: Sequence[Sequence[str]]) -> dict[str, str]:

@@ -61,13 +61,13 @@ def score_figure(tradeoff: Tradeoff, edges: int, height: int = 300) -> go.Figure
 
 def shrinkage_figure(tradeoff: Tradeoff, penalty: float, height: int = 300) -> go.Figure:
     figure = _with_cursor(penalty, height, "Penalty λ1", "Size of the link")
-    figure.update_xaxes(type="log", tickvals=list(tradeoff.strengths.index[::2]))
+    figure.update_xaxes(type="log", tickvals=list(tradeoff.sizes.index[::2]))
     truth = tradeoff.by_penalty[penalty].truth
     for real, name, colour in ((False, "Unlinked pairs", RED), (True, "True edges", BLUE)):
-        pairs = [pair for pair in tradeoff.strengths if truth.has_edge(*pair) == real]
+        pairs = [pair for pair in tradeoff.sizes if truth.has_edge(*pair) == real]
         for pair in pairs:
             look = {"name": name, "legendgroup": name, "showlegend": pair == pairs[0], "line": {"color": colour}}
-            figure.add_scatter(x=tradeoff.strengths.index, y=tradeoff.strengths[pair], mode="lines", **look)
+            figure.add_scatter(x=tradeoff.sizes.index, y=tradeoff.sizes[pair], mode="lines", **look)
     return figure
 
 

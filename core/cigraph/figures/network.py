@@ -15,6 +15,7 @@ from cigraph.numerics import Floats
 
 CROWDED = 20  # with more channels on a ring, names point outward like spokes and links curve inward
 LONGEST_NAME = 22
+NODE_CLEARANCE = 24  # pixels around a node in which a click never goes to a link
 _SIDES = {
     f"{upright} {across}": (x, y)
     for y, upright in enumerate(("bottom", "middle", "top"), -1)
@@ -89,7 +90,8 @@ def network_figure(
         "unselected": {"marker": {"opacity": 1}},
         "showlegend": False,
     }
-    return figure.add_traces([*_lines(links, curves, size), *_legend(links), *_handles(links, curves), nodes])
+    handles = _handles(links, curves, points, NODE_CLEARANCE / radius)
+    return figure.add_traces([*_lines(links, curves, size), *_legend(links), *handles, nodes])
 
 
 def _curve(start: Floats, end: Floats, bend: float, inward: bool) -> Floats:
@@ -127,21 +129,25 @@ def _legend(links: Sequence[Link]) -> list[dict[str, Any]]:
     return [{"x": [None], "y": [None], "mode": "lines", "line": looks[name], "name": literal(name)} for name in looks]
 
 
-def _handles(links: Sequence[Link], curves: list[Floats]) -> list[dict[str, Any]]:
+def _handles(links: Sequence[Link], curves: list[Floats], nodes: Floats, clearance: float) -> list[dict[str, Any]]:
     """Unseen markers along each link, for hovering and clicking, and the links' labels."""
     if not links:
         return []
     along = [6] if len(links) > 300 else [6, 4, 8] if len(links) > 80 else [6, 5, 7, 4, 8, 3, 9, 2, 10]
-    x, y = np.concatenate([curve[along] for curve in curves]).T
+    spots = np.array([curve[along] for curve in curves])
+    distances = np.linalg.norm(spots[:, :, None] - nodes, axis=-1).min(axis=-1)
+    clear = distances >= np.minimum(clearance, distances.max(axis=1, keepdims=True))
+    x, y = spots[clear].T
+    owners = [links[place] for place in np.nonzero(clear)[0].tolist()]
     handles = {
         "name": "links",
         "x": x.tolist(),
         "y": y.tolist(),
         "mode": "markers",
         "marker": {"size": 14, "color": "rgba(0,0,0,0)"},
-        "hovertext": [literal(link.hover or f"{link.a} – {link.b}") for link in links for _ in along],
+        "hovertext": [literal(link.hover or f"{link.a} – {link.b}") for link in owners],
         "hoverinfo": "text",
-        "customdata": [[link.a, link.b] for link in links for _ in along],
+        "customdata": [[link.a, link.b] for link in owners],
     }
     # A little off the middle, where the diameters of a ring would cross.
     labelled = [(*curve[5], literal(link.label)) for link, curve in zip(links, curves, strict=True) if link.label]

@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 
 from cigraph.figures.style import BLUE, GREEN, GREY, NEGATIVE, ORANGE, POSITIVE, literal, new_figure
-from cigraph.portfolio.walk_forward import Portfolio
+from cigraph.portfolio.result import Portfolio
 
 MOST_BARS = 40
 LOOKS = ((BLUE, "solid"), (GREY, "solid"), (ORANGE, "dot"), (GREEN, "dash"))  # in the order of the methods

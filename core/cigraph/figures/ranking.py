@@ -2,8 +2,8 @@
 
 import plotly.graph_objects as go
 
-from cigraph.estimators.autoregressive.ranking import Ranking
 from cigraph.figures.style import BLUE, GREY, new_figure
+from cigraph.model.ranking import Ranking
 from cigraph.settings.ranking import CRITERIA
 
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cigraph.estimators.autoregressive.model import Model
 from cigraph.figures.style import BLUE, FAINT, GREEN, GREY, ORANGE, WASH, literal, new_figure
+from cigraph.model.base import Model
 from cigraph.model.nonparametric import nonparametric_spectra
 from cigraph.model.spectra import Spectra
 from cigraph.numerics import Floats, one_blas_thread
@@ -40,7 +40,7 @@ class ModelSpectra:
 
     @classmethod
     def of(cls, model: Model) -> Self:
-        prepared = model.study.prepared
+        prepared = model.prepared
         with one_blas_thread():
             measured = nonparametric_spectra(prepared)
             slowest = min(measured.frequencies[0], 0.02)

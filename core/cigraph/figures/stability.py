@@ -7,20 +7,25 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from cigraph.figures.graph import FORCED, as_forced
 from cigraph.figures.network import Link, link_width, network_figure
 from cigraph.figures.placement import Positions
 from cigraph.figures.spectra import KINDS, ModelSpectra, pair_figure
 from cigraph.figures.style import BLUE, GREEN, GREY, ORANGE, SEQUENTIAL, literal, new_figure
+from cigraph.result import pairs_in
 from cigraph.stability.bootstrap import Bootstrap
 from cigraph.stability.checks import Checks
 from cigraph.stability.comparison import Comparison
-from cigraph.stability.result import pairs_in
 from cigraph.stability.rolling import Rolling
 from cigraph.words import moment
 
 MOST_ROWS = 24  # pairs or channels that one figure can name
 HEIGHT = 470
-_VERDICTS = {"solid": (BLUE, "solid", "Solid"), "uncertain": (ORANGE, "dash", "Could go either way")}
+_VERDICTS = {
+    "forced": (GREY, "dashdot", FORCED),
+    "solid": (BLUE, "solid", "Solid"),
+    "uncertain": (ORANGE, "dash", "Could go either way"),
+}
 
 
 def inclusion_figure(result: Bootstrap, positions: Positions) -> go.Figure:
@@ -31,9 +36,10 @@ def inclusion_figure(result: Bootstrap, positions: Positions) -> go.Figure:
     for row in table.itertuples():
         colour, dash, legend = _VERDICTS[row.verdict]
         width, share = link_width(row.strength or row.high, strongest, 9), f"{row.inclusion:.0%}"
-        label, hover = share * (few and row.verdict != "solid"), f"{row.first} – {row.second}: in {share} of resamples"
+        label = share if few and row.verdict == "uncertain" else ""
+        hover = f"{row.channel_a} – {row.channel_b}: {row.rule or f'in {share} of resamples'}"
         looks = {"colour": colour, "dash": dash, "opacity": 0.3 + 0.55 * row.inclusion, "legend": legend}
-        links.append(Link(row.first, row.second, width, label=label, hover=hover, **looks))
+        links.append(Link(row.channel_a, row.channel_b, width, label=label, hover=hover, **looks))
     return network_figure(positions, links, height=HEIGHT)
 
 
@@ -43,7 +49,11 @@ def interval_figure(result: Bootstrap) -> go.Figure:
     title = _title("Strength, with its 90% interval", len(table), "the strongest")
     table = table.nlargest(MOST_ROWS, "strength").reset_index(drop=True)
     figure = _pair_rows(_names(table), title, table[["high", "strength"]].max(axis=None))
-    shares = {"tickvals": table.index, "ticktext": [f"{share:.0%}" for share in table["inclusion"]], "showgrid": False}
+    shares = {
+        "tickvals": table.index,
+        "ticktext": [row.rule or f"{row.inclusion:.0%}" for row in table.itertuples()],
+        "showgrid": False,
+    }
     right = {"overlaying": "y", "matches": "y", "side": "right", "title": _small("Share of resamples with the edge")}
     colours = [_VERDICTS.get(verdict, (GREY,))[0] for verdict in table["verdict"]]
     hover = [f"{row.strength:.3f} ({row.low:.3f} to {row.high:.3f})" for row in table.itertuples()]
@@ -105,7 +115,8 @@ def plain_graph(
     special, links = set(map(frozenset, pairs_in(marked))), []
     for a, b, strength in sorted(graph.edges(data="strength"), key=lambda edge: frozenset(edge[:2]) in special):
         looks: dict[str, Any] = {"colour": ORANGE, "legend": legend} if frozenset((a, b)) in special else {}
-        links.append(Link(a, b, link_width(strength, strongest, 9), hover=f"{a} – {b}: {strength:.3f}", **looks))
+        link = Link(a, b, link_width(strength, strongest, 9), hover=f"{a} – {b}: {strength:.3f}", **looks)
+        links.append(as_forced(link) if graph.edges[a, b]["forced"] else link)
     return network_figure(positions, links, height=height)
 
 
@@ -168,7 +179,8 @@ def _spans(left: pd.Series, right: pd.Series) -> dict[str, Any]:
 
 
 def _names(table: pd.DataFrame) -> list[str]:
-    return [f"{literal(a, 14)} – {literal(b, 14)}" for a, b in pairs_in(table)]
+    marks = [f" ({rule})" if rule else "" for rule in table["rule"]]
+    return [f"{literal(a, 14)} – {literal(b, 14)}{mark}" for (a, b), mark in zip(pairs_in(table), marks, strict=True)]
 
 
 def _short_time(times: pd.Series, place: int) -> str:

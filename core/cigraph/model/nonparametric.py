@@ -28,9 +28,9 @@ def nonparametric_spectra(prepared: Prepared) -> Spectra:
     spectrum = np.stack([part.T @ part.conj() / len(part) for part in parts]) + 1e-12 * np.eye(n)
     frequencies = np.array([part.mean() for part in np.array_split(np.arange(1, len(transform) + 1) / rows, bands)])
     gain = np.abs(1 - persistence * np.exp(-2j * np.pi * frequencies)[:, None])
-    estimate = spectra_of(
-        spectrum / (gain[:, :, None] * gain[:, None, :]), frequencies, prepared.channels, prepared.scales
-    )
+    spectrum /= gain[:, :, None] * gain[:, None, :]
+    inverse = np.linalg.inv(spectrum).astype(complex)
+    estimate = spectra_of(spectrum, inverse, frequencies, prepared.channels, prepared.scales)
     averaged = len(parts[-1])
     return replace(
         estimate,

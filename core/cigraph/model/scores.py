@@ -9,6 +9,14 @@ from cigraph.numerics import Flags, Floats, upper
 from cigraph.preparation.moments import LagMoments
 from cigraph.settings.ranking import Criterion
 
+SAMPLES_PER_COEFFICIENT = 3
+FEWEST_SAMPLES = 20
+
+
+def samples_needed(channel_count: int, lag: int) -> int:
+    """With fewer, noise passes for edges."""
+    return max(SAMPLES_PER_COEFFICIENT * channel_count * (lag + 1), FEWEST_SAMPLES)
+
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
@@ -19,6 +27,7 @@ class Scoring:
     channel_count: int
     offset: float  # what the standardised misfit lacks
     surcharge: Floats  # (pairs,): filled-in values are no evidence, so an edge's penalty is divided by its pair's share
+    optimism: float = 0.0  # a further charge for each parameter, when the moments are a resample
 
     @classmethod
     def of(cls, criterion: Criterion, moments: LagMoments, scales: Floats) -> "Scoring":
@@ -39,7 +48,7 @@ class Scoring:
         penalty = self._price * (k + (2 * lag + 1) * float(self.surcharge @ ~absent))
         if self.criterion == "aicc":
             penalty += 2 * k * (k + 1) / (self.samples - k - 1)
-        return penalty - 2 * self.log_likelihood(misfit)
+        return penalty + self.optimism * k - 2 * self.log_likelihood(misfit)
 
     def edge_prices(self, lag: int, absent: Flags) -> Floats:
         """Each edge's penalty. For AICc it is the tangent at this graph, which convexity makes safe in lower bounds."""
@@ -47,7 +56,7 @@ class Scoring:
         if self.criterion == "aicc":
             k, samples = self.parameters(lag, absent), self.samples
             prices += 2 * samples * (samples - 1) / (samples - k - 1) ** 2 - 2
-        return (2 * lag + 1) * prices
+        return (2 * lag + 1) * (prices + self.optimism)
 
     @property
     def _price(self) -> float:

@@ -7,6 +7,8 @@ import pandas as pd
 
 from cigraph.numerics import Complexes, Floats
 
+STRENGTH_FREQUENCIES = 64
+
 
 @dataclass(frozen=True, eq=False)
 class Spectra:
@@ -30,23 +32,23 @@ def midpoint_frequencies(count: int) -> Floats:
     return (np.arange(count) + 0.5) / (2 * count)
 
 
-def _transfer(coefficients: Floats, frequencies: Floats) -> Complexes:
+def _transfer(polynomial: Floats, frequencies: Floats) -> Complexes:
     """B(f) = Σ B_k exp(−2πi f k), for B = [B_p … B_0]: (F, n, n)."""
-    n = len(coefficients)
-    by_lag = coefficients.reshape(n, -1, n).transpose(1, 0, 2)[::-1].reshape(-1, n * n)
+    n = len(polynomial)
+    by_lag = polynomial.reshape(n, -1, n).transpose(1, 0, 2)[::-1].reshape(-1, n * n)
     phases: Complexes = np.exp(-2j * np.pi * np.outer(frequencies, np.arange(len(by_lag))))
     return (phases @ by_lag).reshape(-1, n, n)
 
 
-def inverse_spectrum(coefficients: Floats, frequencies: Floats) -> Complexes:
+def inverse_spectrum(polynomial: Floats, frequencies: Floats) -> Complexes:
     """S(f)⁻¹ = B(f)ᴴ B(f)."""
-    transfer = _transfer(coefficients, frequencies)
+    transfer = _transfer(polynomial, frequencies)
     return transfer.conj().mT @ transfer
 
 
-def model_spectrum(coefficients: Floats, frequencies: Floats) -> Complexes:
+def model_spectrum(polynomial: Floats, frequencies: Floats) -> Complexes:
     """S(f). Inverting B(f) and not its square keeps the digits that nearly collinear channels need."""
-    response = np.linalg.inv(_transfer(coefficients, frequencies))
+    response = np.linalg.inv(_transfer(polynomial, frequencies))
     return response @ response.conj().mT
 
 
@@ -56,13 +58,17 @@ def squared_coherence(spectrum: Complexes) -> Floats:
     return np.square(np.abs(spectrum)) / (diagonal[:, :, None] * diagonal[:, None, :])
 
 
-def edge_strengths(coefficients: Floats) -> Floats:
+def edge_strengths(polynomial: Floats) -> Floats:
     """The mean squared partial coherence of each two channels: (n, n)."""
-    return squared_coherence(inverse_spectrum(coefficients, midpoint_frequencies(64))).mean(axis=0)
+    frequencies = midpoint_frequencies(STRENGTH_FREQUENCIES)
+    batches = np.array_split(frequencies, min(1 + len(polynomial) ** 2 // 10_000, len(frequencies)))  # to save memory
+    total = np.sum([squared_coherence(inverse_spectrum(polynomial, batch)).sum(axis=0) for batch in batches], axis=0)
+    return total / len(frequencies)
 
 
-def spectra_of(spectrum: Complexes, frequencies: Floats, channels: tuple[str, ...], scales: Floats) -> Spectra:
+def spectra_of(
+    spectrum: Complexes, inverse: Complexes, frequencies: Floats, channels: tuple[str, ...], scales: Floats
+) -> Spectra:
     """Everything that users read off the spectral matrices of a standardised series."""
     power = spectrum.diagonal(axis1=1, axis2=2).real * scales**2
-    partial = squared_coherence(np.linalg.inv(spectrum).astype(complex))
-    return Spectra(channels, frequencies, power, squared_coherence(spectrum), partial)
+    return Spectra(channels, frequencies, power, squared_coherence(spectrum), squared_coherence(inverse))

@@ -1,114 +1,67 @@
 """The portfolio's test on rows that it has not seen. Each decision here reads only the rows before it."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cigraph.errors import DataError, short_list
-from cigraph.numerics import Floats, Integers
-from cigraph.portfolio.weights import METHODS, weights_by_method
+from cigraph.estimators.penalised.layout import check_size
+from cigraph.numerics import Floats, Integers, one_blas_thread
+from cigraph.portfolio.quotes import as_returns
+from cigraph.portfolio.result import METHODS, Portfolio
+from cigraph.portfolio.weights import weights_by_method
+from cigraph.preparation.logbook import Logbook
+from cigraph.preparation.table import as_frame, tidy
 from cigraph.progress import Progress, ProgressCallback
 from cigraph.settings.portfolio import PortfolioSettings
+from cigraph.settings.preparation import PreparationSettings
 from cigraph.words import moment
 
+USUAL_TRAINING_ROWS = 250
+LEAST_TEST_ROWS = 10
 LEAST_SHARE = 0.8  # of a training window's rows that an asset must have
 PEGGED = 0.25  # of the median asset's volatility
 STALE_ROWS = 10  # an asset without a move for this long is no longer traded, and would look free of risk
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Portfolio:
-    """Tables have a column for each method; "Penalised" is this estimator's."""
+@one_blas_thread()
+def build(series: Any, settings: PortfolioSettings, progress: ProgressCallback) -> Portfolio:
+    """The usual preparation is not applied, since it reads the whole series: each window is prepared on its own."""
+    quotes, logbook = as_frame(series).copy(deep=False), Logbook()
+    span = PreparationSettings(channels=settings.channels, start=settings.start, end=settings.end)
+    table = tidy(quotes, span, logbook)
+    table = table.dropna(how="all")
+    notes = [*logbook.notes, *logbook.left_out_notes()]
+    if table.index.has_duplicates:
+        notes.append("Some times occur more than once; kept the last quote for each.")
+        table = table.groupby(level=0).last()
+    if table.shape[1] < 2:
+        raise DataError("A portfolio needs at least two assets. Add or choose more channels.")
+    check_size(table.shape[1], settings.horizon)
 
-    all_weights: pd.DataFrame  # by asset, from the latest rows
-    lambda1: float  # behind the latest weights
-    past_weights: pd.DataFrame  # by (first row held, asset)
-    returns: pd.DataFrame  # by row, earned by weights that were fixed before it
-    horizon: int
-    rows_per_year: float | None  # None if the table had no time
-    pegged: tuple[str, ...]  # assets that barely move, if they take most of the latest weight
-    notes: tuple[str, ...]
-
-    @property
-    def weights(self) -> pd.Series:
-        return self.all_weights[METHODS[0]].rename("weight")
-
-    def volatility(self, rows: int | None = None) -> pd.DataFrame | pd.Series:
-        """Of returns over the horizon, scaled to a year if there are times; given `rows`, over a moving span."""
-        totals = self.returns.rolling(self.horizon).sum()
-        scale = np.sqrt(self.rows_per_year / self.horizon) if self.rows_per_year else 1
-        return scale * (totals.rolling(rows) if rows else totals).std()
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """The test. Turnover is the mean sum of the weights' changes, each time that they are set."""
-        series = pd.concat([self.past_weights, self.all_weights]).to_numpy().reshape(-1, *self.all_weights.shape)
-        turnover = np.abs(np.diff(series, axis=0)).sum(axis=1).mean(axis=0)
-        return pd.DataFrame({"volatility": self.volatility(), "turnover": turnover}).rename_axis("method")
-
-    @property
-    def summary(self) -> str:
-        volatility = self.table["volatility"]
-        ours, rival = volatility[METHODS[0]], volatility.iloc[1:].idxmin()
-        ratio = ours / volatility[rival] if volatility[rival] else 1
-        verdict = f"{abs(ratio - 1):.1%} {'less' if ratio < 1 else 'more'} volatile"
-        return f"On {len(self.returns):,} unseen rows, this method was {verdict} than the best of the others ({rival})."
-
-    @property
-    def peg_note(self) -> str:
-        if not self.pegged:
-            return ""
-        share, verb = self.weights[list(self.pegged)].sum(), "moves" if len(self.pegged) == 1 else "move"
-        names = short_list(self.pegged)
-        return f"{share:.0%} of the weight goes to {names}, which barely {verb}, like cash or a pegged currency."
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "channels": list(self.weights.index),
-            "weights": self.weights.to_dict(),
-            "pegged": list(self.pegged),
-            "lambda1": self.lambda1,
-            "horizon": self.horizon,
-            "test_rows": len(self.returns),
-            "rows_per_year": self.rows_per_year,
-            "test": self.table.reset_index().to_dict("records"),
-            "notes": list(self.notes),
-        }
-
-    def __repr__(self) -> str:
-        return f"{self.summary}\n{self.table}"
+    least = max(20, 10 * settings.horizon)
+    training = min(USUAL_TRAINING_ROWS, len(table) // 2) if settings.training_rows == "auto" else settings.training_rows
+    if settings.training_rows != "auto" and training < least:
+        raise DataError(
+            f"A horizon of {settings.horizon} needs {least} training rows. Raise those, or lower the horizon."
+        )
+    training = max(training, least)
+    if len(table) < (needed := training + LEAST_TEST_ROWS + settings.horizon):
+        raise DataError(
+            f"The table has {len(table):,} rows, and training on {training:,} and then testing needs {needed:,}. "
+            "Give more rows, or lower the training rows or the horizon."
+        )
+    return _walk_forward(quotes, as_returns(table, settings, training, notes), settings, training, notes, progress)
 
 
-def as_returns(table: pd.DataFrame, settings: PortfolioSettings, training: int, notes: list[str]) -> pd.DataFrame:
-    quotes = _recognise(table.iloc[:training]) if settings.quotes == "auto" else settings.quotes
-    if quotes == "returns":
-        notes.append("Took the numbers as returns; volatility is in their units.")
-        return table
-    notes.append("Took the numbers as prices, and computed simple returns.")
-    if unusable := list(table.columns[(table <= 0).any()]):
-        notes.append(f"Treated prices of zero or less as missing, in {short_list(unusable)}.")
-    prices = table.where(table > 0)
-    return (prices / prices.ffill().shift() - 1).iloc[1:]
-
-
-def _recognise(opening: pd.DataFrame) -> str:
-    opening = opening.loc[:, opening.max() > opening.min()]
-    persistent = (opening.diff().var() / opening.var()).median() < 1  # a lag-1 correlation above ½
-    signed = (opening < 0).any().mean() >= 0.5
-    if signed and not persistent:
-        return "returns"
-    if persistent and not signed and (opening.diff() / opening).abs().median().median() < 0.1:
-        return "prices"
-    raise DataError(
-        "The first rows look like neither prices (positive, and changing slowly) nor returns (around zero). "
-        "If they are one of those, set quotes to prices or returns."
-    )
-
-
-def walk_forward(
-    returns: pd.DataFrame, settings: PortfolioSettings, training: int, notes: list[str], progress: ProgressCallback
+def _walk_forward(
+    quotes: pd.DataFrame,
+    returns: pd.DataFrame,
+    settings: PortfolioSettings,
+    training: int,
+    notes: list[str],
+    progress: ProgressCallback,
 ) -> Portfolio:
     holding = training // 4 if settings.holding_rows == "auto" else settings.holding_rows
     values, starts = returns.to_numpy(), [*range(training, len(returns), holding), len(returns)]
@@ -153,6 +106,8 @@ def walk_forward(
         rows_per_year=(len(index) - 1) / years if years else None,
         pegged=tuple(calm.index) if calm.sum() > 0.5 else (),
         notes=tuple(notes),
+        settings=settings,
+        quotes=quotes,
     )
 
 

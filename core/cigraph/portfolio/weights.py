@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy.linalg import cho_solve, solve_triangular
-from scipy.optimize import nnls
 
 from cigraph.estimators.penalised.layout import layout_of
-from cigraph.estimators.penalised.problem import Moments, Problem
+from cigraph.estimators.penalised.problem import Problem, TiedMoments
 from cigraph.estimators.penalised.quadratic import solve_quadratic
 from cigraph.numerics import Floats
 from cigraph.progress import ProgressCallback
 from cigraph.settings.portfolio import PortfolioSettings
 
-METHODS = ("Penalised", "Equal weights", "Sample covariance", "Ledoit–Wolf")
 PENALTIES = (0.64, 0.32, 0.16, 0.08, 0.04, 0.02, 0.01, 0.005)
 FOLDS = 3
 
@@ -37,9 +35,12 @@ def minimum_variance(covariance: Floats, long_only: bool) -> Floats:
     factor = np.linalg.cholesky(covariance + 1e-9 * np.diag(covariance.diagonal()))  # the sample's may be singular
     factor /= factor.diagonal().max()
     ones = np.ones(len(factor))
-    weights = (
-        nnls(factor.T, solve_triangular(factor, ones, lower=True))[0] if long_only else cho_solve((factor, True), ones)
-    )
+    if long_only:
+        from scipy.optimize import nnls  # slow to import
+
+        weights = nnls(factor.T, solve_triangular(factor, ones, lower=True))[0]
+    else:
+        weights = cho_solve((factor, True), ones)
     return weights / weights.sum()
 
 
@@ -60,7 +61,7 @@ def penalised_covariances(
     scales = np.sqrt((windows**2).mean(axis=(0, 1)))
     standard = (windows / scales).reshape(count, -1)
     layout = layout_of(n, periods, "toeplitz")
-    moments, start = Moments(layout, standard.T @ standard / count), None
+    moments, start = TiedMoments(layout, standard.T @ standard / count), None
     for lambda1 in penalties:
         point = solve_quadratic(Problem(moments, lambda1 * layout.copies * ~layout.diagonal), start, progress).point
         start = point.values

@@ -36,7 +36,7 @@ def tidy(series: Any, settings: PreparationSettings, logbook: Logbook) -> pd.Dat
             "Choose some of them, or transpose the table if its rows are the channels."
         )
     table = pd.DataFrame(columns, index=frame.index)
-    return _within_span(table[table.index.notna()].sort_index(kind="stable"), settings)
+    return within_span(table[table.index.notna()].sort_index(kind="stable"), settings)
 
 
 def as_frame(series: Any) -> pd.DataFrame:
@@ -118,7 +118,7 @@ def _numbers(column: pd.Series, logbook: Logbook) -> np.ndarray | None:
     return np.where(usable, values, np.nan)
 
 
-def _within_span(table: pd.DataFrame, settings: PreparationSettings) -> pd.DataFrame:
+def within_span(table: pd.DataFrame, settings: PreparationSettings) -> pd.DataFrame:
     if settings.start is None and settings.end is None:
         return table
     numbered = types.is_integer_dtype(table.index)

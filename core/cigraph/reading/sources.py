@@ -36,7 +36,7 @@ def load(sources: Iterable[Any]) -> list[File]:
     files: dict[str, File] = {}
     used = 0
     for source in sources:
-        for file in _unpack(_fetch(source), used):
+        for file in _unpack(fetch(source), used):
             used += len(file.content)
             check_bytes(used)
             # The folder tells namesakes apart: north/2024.csv and south/2024.csv.
@@ -53,7 +53,7 @@ def _is_workbook(archive: zipfile.ZipFile) -> bool:
     return any(name.startswith("xl/workbook") or name == "content.xml" for name in archive.namelist())
 
 
-def _fetch(source: Any) -> File:
+def fetch(source: Any) -> File:
     try:
         if isinstance(source, Upload):
             name, content = source.name, source.content

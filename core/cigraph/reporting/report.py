@@ -1,8 +1,8 @@
 """HTML pages that hold everything they need, so that they open offline."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from typing import Any
 
 import jinja2
@@ -10,66 +10,95 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from cigraph import __version__
-from cigraph.estimators.autoregressive.model import Model
-from cigraph.estimators.autoregressive.ranking import Ranking
-from cigraph.figures import stability
-from cigraph.figures.graph import graph_figure, legible_strength
-from cigraph.figures.placement import Positions
-from cigraph.figures.spectra import ModelSpectra, spectra_grid
+from cigraph.analysis.analysis import Analysis
+from cigraph.analysis.from_results import analysis_of
+from cigraph.analysis.recipe import Recipe
+from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
+from cigraph.figures.model import GraphDrawing
+from cigraph.figures.penalised import links_figure, scores_figure
+from cigraph.figures.portfolio import volatility_figure
 from cigraph.figures.style import chart_config
-from cigraph.reporting.recipe import Recipe
+from cigraph.model.base import Model
+from cigraph.model.ranking import Ranking
+from cigraph.model.scores import samples_needed
+from cigraph.outputs import REPORT, write_output
+from cigraph.portfolio.result import Portfolio
+from cigraph.reporting.drawing import drawing_of
+from cigraph.result import Result
 from cigraph.settings.ranking import CRITERIA
-from cigraph.stability.bootstrap import Bootstrap
-from cigraph.stability.checks import Checks
-from cigraph.stability.comparison import Comparison
-from cigraph.stability.result import Result
-from cigraph.stability.rolling import Rolling
+from cigraph.stability.result import Finding
 
-MOST_PAIRS = 120  # with more, only the edges are listed
+MOST_PAIRS = 120  # with more, only the edges and the user's rules are listed
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("cigraph.reporting"), autoescape=True, undefined=jinja2.StrictUndefined
 )
 
 
-def html_report(
-    ranking: Ranking,
-    recipe: Recipe,
-    model: Model | None = None,
-    positions: Positions | None = None,
-    findings: Iterable[Result] = (),
-) -> str:
-    """The report on a ranking, and on one of its models: by default the best. `findings` are on its stability."""
-    model = model or ranking.best
-    graph, pairs = model.graph, model.pairs
-    weakest = legible_strength(graph)
-    episodes = [(row.channel_a, row.channel_b) for row in pairs.itertuples() if "episodes" in row.cautions]
-    return _render(
-        "report.html",
-        title="Which channels depend on each other directly",
-        ranking=ranking,
-        model=model,
-        recipe=recipe,
-        criterion=CRITERIA[ranking.settings.criterion],
-        graph=graph_figure(graph, positions, weakest=weakest, episodes=episodes, height=460 + 4 * len(graph)),
-        weakest=weakest,
-        pairs=pairs if len(pairs) <= MOST_PAIRS else pairs[pairs["verdict"] == "linked"],
-        spectra=spectra_grid(ModelSpectra.of(model)),
-        findings=[(*_heading_and_figure(finding), finding) for finding in findings],
-        left_out=model.study.prepared.left_out_notes,
-        settings=asdict(recipe.ranking) | asdict(recipe.preparation) | asdict(recipe.reading),
-        version=__version__,
-    )
+def report(result: Result, path: str | os.PathLike[str], findings: Iterable[Finding] = (), **display: Any) -> None:
+    """Write the report on a result: one HTML file that opens offline.
+
+    Parameters
+    ----------
+    result : Ranking, Model, PenaltyPath, Portfolio, Batch or an answer on stability
+    path : str or path
+        An earlier report is replaced, but no other file.
+    findings : iterable, optional
+        Results of `bootstrap_graph`, `rolling_graphs`, `compare_groups` and `check_model` about the same model.
+    **display
+        `row` chooses a model of a list. `min_strength` and `centre` say how its graph is drawn.
+
+    Examples
+    --------
+    >>> frame, _ = cigraph.simulate(channels=4, rows=500)
+    >>> ranking = cigraph.rank_graphs(frame)
+    >>> cigraph.report(ranking, "report.html", [cigraph.check_model(ranking)])
+    """
+    write_output(path, html_report(analysis_of(result, findings, **display)), REPORT)
 
 
-def _heading_and_figure(finding: Result) -> tuple[str, go.Figure]:
-    if isinstance(finding, Bootstrap):
-        return "Which edges are solid?", stability.interval_figure(finding)
-    if isinstance(finding, Rolling):
-        return "Do edges come and go?", stability.heat_map(finding)
-    if isinstance(finding, Comparison):
-        return f"Do the links differ: {' against '.join(finding.names)}?", stability.difference_figure(finding)
-    assert isinstance(finding, Checks)
-    return "Does the model fit?", stability.forecast_figure(finding)
+def html_report(analysis: Analysis) -> str:
+    recipe, model, result = Recipe(analysis), analysis.model, analysis.result
+    sources = [step.source for question in recipe.questions for step in question.chain() if step.source]
+    shared = {
+        "source": analysis.source,
+        "recipe": recipe,
+        "files": list(dict.fromkeys(file for source in sources for file in source.files)),
+        "version": __version__,
+    }
+    if model is not None:
+        title = "Which channels depend on each other directly"
+        return _render("model.html", title=title, notes=model.notes, **shared, **_about_model(analysis, model))
+    shared |= {"result": result, "notes": result.notes}
+    if isinstance(result, Portfolio):
+        return _render(
+            "portfolio.html", title="The least volatile mix of assets", test=volatility_figure(result), **shared
+        )
+    return _render("batch.html", title="The graph that most series agree on", **shared)
+
+
+def _about_model(analysis: Analysis, model: Model) -> dict[str, Any]:
+    drawing, listed, pairs = drawing_of(analysis, model), analysis.model_list, model.pairs
+    if len(pairs) > MOST_PAIRS:
+        pairs = pairs[(pairs["verdict"] == "linked") | (pairs["rule"] != "")]
+    has_spectra = model.samples >= samples_needed(len(model.space.names), 0)
+    return {
+        "model": model,
+        "drawing": drawing,
+        "graph": drawing.figure(height=460 + 4 * min(len(drawing.positions), 72)),
+        "links": _links(drawing),
+        "ranking": listed if isinstance(listed, Ranking) else None,
+        "path": scores_figure(listed, model.row) if isinstance(listed, PenaltyPath) else None,
+        "criteria": CRITERIA,
+        "pairs": pairs,
+        "spectra": model.plot_spectra() if has_spectra else None,
+        "findings": list(analysis.findings.values()),
+    }
+
+
+def _links(drawing: GraphDrawing) -> go.Figure | None:
+    if not isinstance(drawing.model, PenalisedModel):
+        return None
+    return links_figure(drawing.model.solution, drawing.all_positions)
 
 
 def figure_page(title: str, figures: Mapping[str, go.Figure]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import Field, dataclass, field, fields
 from numbers import Integral, Real
 from os import PathLike
 from types import NoneType, UnionType
-from typing import Any, Literal, Self, Union, get_args, get_origin
+from typing import Any, Literal, Self, TypeVar, Union, get_args, get_origin
 
 from cigraph.errors import DataError, unknown_name
 
@@ -53,15 +53,37 @@ class Settings:
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> Self:
         """Build from a user's keywords; a misspelt one is a `DataError`."""
-        known = [setting.name for setting in fields(cls)]
-        for name in options:
-            if name not in known:
-                raise unknown_name("option", name, known)
-        return cls(**options)
+        return Options(options, cls)[cls]
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [setting.name for setting in fields(cls)]
 
     def changed(self) -> dict[str, Any]:
         """The keywords that rebuild this object: the fields that differ from their defaults."""
         return {s.name: getattr(self, s.name) for s in fields(self) if getattr(self, s.name) != s.default}
+
+
+Kind = TypeVar("Kind", bound=Settings)
+
+
+class Options:
+    """A user's keywords, shared out among the settings classes that a function takes."""
+
+    def __init__(self, keywords: Mapping[str, Any], *kinds: type[Settings]) -> None:
+        known = dict.fromkeys(name for kind in kinds for name in kind.names())
+        for name in keywords:
+            if name not in known:
+                raise unknown_name("option", name, known)
+        self.keywords = dict(keywords)
+        self._settings: dict[type[Settings], Any] = {kind: kind(**self.given(kind)) for kind in kinds}
+
+    def __getitem__(self, kind: type[Kind]) -> Kind:
+        return self._settings[kind]
+
+    def given(self, *kinds: type[Settings]) -> dict[str, Any]:
+        """The keywords that belong to these classes."""
+        return {name: value for name, value in self.keywords.items() if any(name in kind.names() for kind in kinds)}
 
 
 def _checked(setting: Field[Any], value: Any) -> Any:

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from cigraph.settings.base import Settings, option
+from cigraph.settings.base import Names, Settings, option
 
 
 @dataclass(frozen=True, kw_only=True)
 class PortfolioSettings(Settings):
+    channels: Names = option((), "Use this asset (repeat for each).", flag="--channel", metavar="NAME")
+    start: str | None = option(None, "The first time to use.", metavar="TIME")
+    end: str | None = option(None, "The last time to use.", metavar="TIME")
     quotes: Literal["auto", "prices", "returns"] = option("auto", "What the numbers are.")
     horizon: int = option(1, "Minimise the variance of the return over this many rows.", least=1, most=20)
     long_only: bool = option(False, "Allow no negative weights.")

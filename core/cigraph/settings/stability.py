@@ -48,5 +48,13 @@ class ComparisonSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class BatchSettings(Settings):
+    """A batch has no choices of its own: it takes those of reading, preparing and ranking."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class CheckSettings(Settings):
     holdout: float = option(0.2, "The share of the series, at its end, that tests the forecasts.", least=0.05, most=0.5)
+    same_graph: bool = option(
+        False, "Forecast with the model's own graph, and do not choose it again without those rows."
+    )

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations
 from os import PathLike
@@ -12,23 +12,26 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.api.preparation import Table
-from cigraph.api.reading import inspect
 from cigraph.errors import Cancelled, DataError
-from cigraph.progress import ProgressCallback, silent
+from cigraph.estimators.autoregressive.estimator import rank
+from cigraph.estimators.inputs import Table, prepared_for, refuse_too_wide_to_rank
+from cigraph.evidence.wording import rules_in_words
+from cigraph.model.space import graph_of, never_together
+from cigraph.progress import ProgressCallback
+from cigraph.reading.files import read_files
 from cigraph.reading.sources import File, Upload, load
+from cigraph.result import PAIR_COLUMNS, Result, records
+from cigraph.settings.base import Options
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.ranking import RankSettings
 from cigraph.settings.reading import ReadSettings
 from cigraph.settings.stability import ParallelSettings
-from cigraph.stability.choice import ranking_of
-from cigraph.stability.result import Result, graph_of, records
-from cigraph.stability.tasks import cluster_of, run_tasks
+from cigraph.stability.tasks import run_tasks
 from cigraph.words import counted
 
 
 @dataclass(frozen=True, eq=False)
-class _Outcome:
+class _Ranked:
     graph: nx.Graph | None = None
     samples: int | None = None
     lag: int | None = None
@@ -38,74 +41,99 @@ class _Outcome:
     error: str | None = None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Batch(Result):
     """`table` has a row for each source, with its `error` if it failed."""
 
+    summary: str
+    table: pd.DataFrame
+    notes: tuple[str, ...]
     graphs: dict[str, nx.Graph]  # of the sources that did not fail
     pairs: pd.DataFrame  # the `sources` that hold both channels, the `share` of them with an edge, its mean `strength`
+    settings: tuple[ReadSettings, PreparationSettings, RankSettings]
+    # As they were given, so files are read again when the batch is saved. A saved analysis holds them itself.
+    sources: dict[str, Any] = field(default_factory=dict, metadata={"stored": False})
 
     @property
     def consensus(self) -> nx.Graph:
         """The edges that more than half of the sources with both channels have. One source alone is too few."""
         channels = dict.fromkeys(name for graph in self.graphs.values() for name in graph)
-        return graph_of(list(channels), self.pairs[self.pairs["consensus"]])
+        return graph_of(channels, self.pairs[self.pairs["consensus"]])
 
     def to_dict(self) -> dict[str, Any]:
         edges = {name: [list(edge) for edge in graph.edges] for name, graph in self.graphs.items()}
-        return super().to_dict() | {
+        return {
+            "summary": self.summary,
+            "notes": list(self.notes),
             "sources": [row | {"edges": edges.get(row["source"])} for row in records(self.table)],
             "pairs": records(self.pairs),
             "consensus": [list(edge) for edge in self.consensus.edges],
         }
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"sources": self.table, "votes": self.pairs}
 
-def rank_batch(
-    sources: Iterable[Any] | Mapping[Any, Any],
-    *,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: ProgressCallback = silent,
-    **options: Any,
+    def _display(self) -> tuple[str, pd.DataFrame]:
+        return self.summary, self.table
+
+
+def rank_each(
+    sources: dict[str, Any],
+    reading: ReadSettings,
+    preparation: PreparationSettings,
+    ranking: RankSettings,
+    parallel: ParallelSettings,
+    progress: ProgressCallback,
 ) -> Batch:
-    """The best graph of each file or table. A dict gives them names. One that fails is reported, and the rest go on.
-
-    A file that holds several stations gives a series for each. Further keywords go to `read` and `rank_graphs`.
-    """
-    parallel, named = ParallelSettings(jobs=jobs, scheduler=scheduler), _named(sources)
-    # Options are checked here, or a misspelt one would be blamed on every file.
-    reading, ranking = (
-        kind.from_options({f.name: options.pop(f.name) for f in fields(kind) if f.name in options}).changed()
-        for kind in (ReadSettings, RankSettings)
-    )
-    ranking |= PreparationSettings.from_options(options).changed()
-    with cluster_of(parallel):
-        contents: Iterable[tuple[str, Any]] = ((name, _loaded(source)) for name, source in named.items())
-        if len(named) == 1:  # read here, so that its stations can run side by side
-            contents = (named := _tables(*next(iter(contents)), reading)).items()
-        tasks = (partial(_rank_all, name, content, reading, ranking) for name, content in contents)
-        finished = run_tasks(tasks, len(named), parallel, "Ranking each series", progress)
-        outcomes = {name: outcome for each in finished for name, outcome in each.items()}
-    graphs = {name: outcome.graph for name, outcome in outcomes.items() if outcome.graph is not None}
-    rows = [
-        (name, o.graph and len(o.graph), o.samples, o.lag, o.graph and len(o.graph.edges), o.proved, o.error)
-        for name, o in outcomes.items()
-    ]
-    kinds = {"source": str} | dict.fromkeys(["channels", "samples", "lag", "edges"], "Int64")
-    kinds |= {"proved": "boolean", "error": "str"}
-    table, pairs = pd.DataFrame(rows, columns=list(kinds)).astype(kinds), _votes(outcomes.values())
-    notes = [f"{name}: {note}" for name, outcome in outcomes.items() for note in outcome.notes]
+    """The best graph of each file or table. One that fails is reported, and the rest go on."""
+    count = len(sources)
+    contents: Iterable[tuple[str, Any]] = ((name, _loaded(source)) for name, source in sources.items())
+    if count == 1:  # read here, so that its stations can run side by side
+        stations = _tables(*next(iter(contents)), reading)
+        count, contents = len(stations), stations.items()
+    tasks = (partial(_rank_all, name, content, reading, preparation, ranking) for name, content in contents)
+    finished = run_tasks(tasks, count, parallel, "Ranking each series", progress)
+    ranked = {name: one for each in finished for name, one in each.items()}
+    graphs = {name: one.graph for name, one in ranked.items() if one.graph is not None}
+    notes = [f"{name}: {note}" for name, one in ranked.items() for note in one.notes]
     if len({frozenset(graph) for graph in graphs.values()}) > 1:
         notes.append(
             "The series differ in their channels. A link may be direct in one only because it lacks a channel."
         )
+    pairs = _votes(ranked.values(), ranking)
     pairs["consensus"] = (pairs["share"] > 0.5) & (pairs["sources"] >= min(len(graphs), 2))
     agreed = counted(int(pairs["consensus"].sum()), "edge")
-    summary = f"Ranked {len(graphs):,} of {len(outcomes):,} series. The consensus graph has {agreed}."
-    return Batch(summary, table, tuple(notes), graphs, pairs)
+    summary = f"Ranked {len(graphs):,} of {len(ranked):,} series. The consensus graph has {agreed}."
+    return Batch(
+        summary=f"{summary} {rules_in_words(pairs)}".strip(),
+        table=_source_table(ranked),
+        notes=tuple(notes),
+        graphs=graphs,
+        pairs=pairs,
+        settings=(reading, preparation, ranking),
+        sources=sources,
+    )
 
 
-def _named(sources: Any) -> dict[str, Any]:
+def _source_table(ranked: dict[str, _Ranked]) -> pd.DataFrame:
+    rows = [
+        (
+            name,
+            one.graph and len(one.graph),
+            one.samples,
+            one.lag,
+            one.graph and len(one.graph.edges),
+            one.proved,
+            one.error,
+        )
+        for name, one in ranked.items()
+    ]
+    kinds = {"source": str} | dict.fromkeys(["channels", "samples", "lag", "edges"], "Int64")
+    kinds |= {"proved": "boolean", "error": "str"}
+    return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
+
+
+def named_sources(sources: Any) -> dict[str, Any]:
     if isinstance(sources, str | PathLike | Upload):
         sources = [sources]
     if isinstance(sources, Table) or not isinstance(sources, Iterable):
@@ -134,12 +162,12 @@ def _loaded(source: Any) -> Table | list[File] | DataError:
         return error
 
 
-def _tables(name: str, content: Any, reading: dict[str, Any]) -> dict[str, Any]:
+def _tables(name: str, content: Any, reading: ReadSettings) -> dict[str, Any]:
     """A table for each station, if a file holds several with channels of their own. An error takes a table's place."""
     if not isinstance(content, list):
         return {name: content}
     try:
-        found = inspect(*content, **reading)
+        found = read_files(content, reading)
     except DataError as error:
         return {name: error}
     frame = found.frame[list(found.selected)]
@@ -153,38 +181,55 @@ def _tables(name: str, content: Any, reading: dict[str, Any]) -> dict[str, Any]:
 
 
 def _rank_all(
-    name: str, content: Any, reading: dict[str, Any], options: dict[str, Any], progress: ProgressCallback
-) -> dict[str, _Outcome]:
+    name: str,
+    content: Any,
+    reading: ReadSettings,
+    preparation: PreparationSettings,
+    ranking: RankSettings,
+    progress: ProgressCallback,
+) -> dict[str, _Ranked]:
     try:
-        return {part: _rank(table, options, progress) for part, table in _tables(name, content, reading).items()}
+        tables = _tables(name, content, reading)
+        return {station: _rank(table, preparation, ranking, progress) for station, table in tables.items()}
     except Cancelled:
         raise
     except Exception as error:  # whatever goes wrong with one source, the others' results must not be lost
-        return {name: _Outcome(error=f"Unexpected failure: {error!r}")}
+        return {name: _Ranked(error=f"Unexpected failure: {error!r}")}
 
 
-def _rank(table: Table | DataError, options: dict[str, Any], progress: ProgressCallback) -> _Outcome:
+def _rank(
+    table: Table | DataError, preparation: PreparationSettings, settings: RankSettings, progress: ProgressCallback
+) -> _Ranked:
     if isinstance(table, DataError):
-        return _Outcome(error=str(table))
+        return _Ranked(error=str(table))
     try:
-        ranking = ranking_of(table, progress, options)
+        refuse_too_wide_to_rank(table, preparation)
+        prepared = prepared_for(table, Options(preparation.changed(), PreparationSettings), progress, settings.adjust)
+        ranking = rank(prepared, settings, progress)
     except DataError as error:
-        return _Outcome(error=str(error))
+        return _Ranked(error=str(error))
+    if ranking.cancelled:
+        raise Cancelled
     best = ranking.best
-    unknown = frozenset(map(frozenset, best.study.named(best.study.never_together)))
-    return _Outcome(best.graph, ranking.samples, best.lag, ranking.proved, ranking.notes, unknown)
+    unknown = frozenset(map(frozenset, best.space.named(never_together(best.moments))))
+    return _Ranked(best.graph, ranking.samples, best.lag, ranking.proved, ranking.notes, unknown)
 
 
-def _votes(outcomes: Iterable[_Outcome]) -> pd.DataFrame:
+def _votes(ranked: Iterable[_Ranked], settings: RankSettings) -> pd.DataFrame:
     order: dict[str, int] = {}
     strengths = defaultdict(list)
-    for outcome in outcomes:
-        graph = outcome.graph or nx.Graph()
+    for one in ranked:
+        graph = one.graph or nx.Graph()
         for name in graph:
             order.setdefault(name, len(order))
         for pair in combinations(sorted(graph, key=order.__getitem__), 2):
-            if frozenset(pair) not in outcome.unknown:
+            if frozenset(pair) not in one.unknown:
                 strengths[pair].append(graph.edges[pair]["strength"] if graph.has_edge(*pair) else 0.0)
-    rows = [(*pair, len(each), np.count_nonzero(each) / len(each), np.mean(each)) for pair, each in strengths.items()]
-    table = pd.DataFrame(rows, columns=["first", "second", "sources", "share", "strength"])
+    rules = {frozenset(pair): "forced" for pair in settings.force}
+    rules |= {frozenset(pair): "forbidden" for pair in settings.forbid}
+    rows = [
+        (*pair, len(each), np.count_nonzero(each) / len(each), np.mean(each), rules.get(frozenset(pair), ""))
+        for pair, each in strengths.items()
+    ]
+    table = pd.DataFrame(rows, columns=[*PAIR_COLUMNS, "sources", "share", "strength", "rule"])
     return table.sort_values(["share", "strength"], ascending=False, ignore_index=True)

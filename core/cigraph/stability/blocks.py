@@ -13,7 +13,6 @@ from cigraph.preparation.prepared import Prepared
 FEWEST_BLOCKS, MOST_BLOCKS = 20, 200
 MOST_CELLS = 2**25  # in all blocks together
 RIDGE = 1e-10  # a channel that is constant in these blocks then passes for faint, unrelated noise
-SAMPLES_PER_COEFFICIENT = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +51,3 @@ class Blocks:
         mean = counts @ self.sums / weight
         matrix = np.tensordot(counts, self.products, 1) / weight - np.outer(mean, mean) + RIDGE * np.eye(len(mean))
         return LagMoments(matrix, float(samples), np.tensordot(counts, self.together, 1) / samples, float(weight))
-
-
-def samples_needed(prepared: Prepared, lag: int) -> int:
-    """With fewer, noise passes for edges."""
-    return max(SAMPLES_PER_COEFFICIENT * len(prepared.channels) * (lag + 1), FEWEST_BLOCKS)

@@ -1,7 +1,6 @@
 """A block bootstrap of the choice of lag and graph, with the preparation held fixed."""
 
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,32 +8,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cigraph.errors import Cancelled, DataError, unknown_name
-from cigraph.estimators.autoregressive.model import Model
-from cigraph.estimators.autoregressive.ranking import Ranking, pair_list
+from cigraph.errors import Cancelled, unknown_name
+from cigraph.evidence.wording import rules_in_words
 from cigraph.model.autoregression.dual import dual_of
-from cigraph.model.spectra import edge_strengths, inverse_spectrum, midpoint_frequencies, squared_coherence
-from cigraph.numerics import Floats, Integers, one_blas_thread, upper
-from cigraph.progress import ProgressCallback, silent
+from cigraph.model.base import Model
+from cigraph.model.estimate import Estimate
+from cigraph.model.scores import samples_needed
+from cigraph.model.space import never_together, pair_list
+from cigraph.model.spectra import midpoint_frequencies, squared_coherence
+from cigraph.numerics import Floats, Integers, one_blas_thread
+from cigraph.progress import ProgressCallback
+from cigraph.result import pairs_in, records
 from cigraph.settings.stability import FEWEST_RESAMPLES, BootstrapSettings, ParallelSettings
-from cigraph.stability.blocks import Blocks, samples_needed
-from cigraph.stability.choice import Choice, Chooser, Subject, ranking_of
-from cigraph.stability.result import Result, pair_table, pairs_in, records
-from cigraph.stability.tasks import cluster_of, run_tasks
+from cigraph.stability.blocks import Blocks
+from cigraph.stability.result import Finding
+from cigraph.stability.tasks import run_tasks
 
 SOLID, RARE = 0.9, 0.3  # inclusion shares
 INTERVAL = (0.05, 0.95)
-LAG_DOUBT = 5  # standard deviations
+GROWTH = 1.2  # the result so far is summed up again whenever the resamples have grown by this factor
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Bootstrap(Result):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Bootstrap(Finding):
     """`table` has each pair's `inclusion`, the share of resamples with its edge, and a 90% interval of strength."""
 
-    model: Model  # the best one on the real series
-    choices: tuple[Choice, ...]  # one a resample
+    estimates: tuple[Estimate, ...]  # one a resample
     bias: float  # what noise adds to a resample's squared coherence, for each coefficient of a pair
     cancelled: bool
+
+    @property
+    def heading(self) -> str:
+        return "Which edges are solid?"
 
     @property
     def lag_sentence(self) -> str:
@@ -43,27 +48,47 @@ class Bootstrap(Result):
 
     @property
     def lag_shares(self) -> dict[int, float]:
-        counts = Counter(choice.lag for choice in self.choices)
-        return {lag: counts[lag] / len(self.choices) for lag in sorted(counts)}
+        counts = Counter(estimate.lag for estimate in self.estimates)
+        return {lag: counts[lag] / len(self.estimates) for lag in sorted(counts)}
 
+    @one_blas_thread()
     def bands(self, first: str, second: str, frequencies: Floats | None = None) -> pd.DataFrame:
-        """One pair's spectra under the best model, each with `…_low` and `…_high`: a 90% band at each frequency."""
-        prepared = self.model.study.prepared
+        """One pair's spectra under the model, with bands that hold 90% of the resampled models.
+
+        Parameters
+        ----------
+        first, second : str
+            The two channels.
+        frequencies : array of float, optional
+            In cycles per step. By default, 64 evenly spaced ones.
+
+        Returns
+        -------
+        DataFrame
+            By frequency: `partial_coherence`, `coherence`, `first_power` and `second_power`, each also with the
+            endings `_low` and `_high`. A band holds at each frequency alone.
+
+        Examples
+        --------
+        >>> frame, _ = cigraph.simulate(channels=3, rows=500)
+        >>> cigraph.bootstrap_graph(frame, resamples=20).bands("x1", "x2").shape
+        (64, 12)
+        """
+        names = self.model.space.names
         frequencies = midpoint_frequencies(64) if frequencies is None else np.atleast_1d(frequencies)
-        for name in {first, second} - set(prepared.channels):
+        for name in {first, second} - set(names):
             raise unknown_name("channel", name, self.model.channels)
-        places = [prepared.channels.index(first), prepared.channels.index(second)]
+        places = [names.index(first), names.index(second)]
 
-        def curves(whitening: Floats, bias: float) -> Floats:
-            inverse = inverse_spectrum(whitening, frequencies)
-            spectrum: np.ndarray = np.linalg.solve(inverse, np.eye(len(whitening))[:, places])[:, places]
-            coherences = [squared_coherence(matrix)[:, 0, 1] for matrix in (inverse[:, places][:, :, places], spectrum)]
-            power = spectrum.diagonal(axis1=1, axis2=2).real * prepared.scales[places] ** 2
-            return np.vstack([_debiased(np.array(coherences), bias), power.T])
+        def curves(estimate: Estimate, bias: float) -> Floats:
+            inverse = estimate.inverse_spectrum(frequencies)[:, places][:, :, places]
+            spectrum = estimate.spectrum(frequencies)[:, places][:, :, places]
+            coherences = np.array([squared_coherence(matrix)[:, 0, 1] for matrix in (inverse, spectrum)])
+            power = spectrum.diagonal(axis1=1, axis2=2).real * self.model.prepared.scales[places] ** 2
+            return np.vstack([_debiased(coherences, bias * (2 * estimate.lag + 1)), power.T])
 
-        with one_blas_thread():
-            resampled = [curves(choice.whitening, self.bias * (2 * choice.lag + 1)) for choice in self.choices]
-            versions = [curves(self.model.whitening, 0.0), *np.quantile(resampled, INTERVAL, axis=0)]
+        resampled = [curves(estimate, self.bias) for estimate in self.estimates]
+        versions = [curves(self.model.estimate, 0.0), *np.quantile(resampled, INTERVAL, axis=0)]
         columns = {
             name + suffix: version[place]
             for place, name in enumerate(["partial_coherence", "coherence", "first_power", "second_power"])
@@ -73,74 +98,60 @@ class Bootstrap(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
-            "channels": list(self.model.channels),
-            "resamples": len(self.choices),
+            "resamples": len(self.estimates),
             "lag": self.model.lag,
             "lags": [{"lag": lag, "share": share} for lag, share in self.lag_shares.items()],
             "pairs": records(self.table),
         }
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"resampled_pairs": self.table}
 
-def bootstrap_graph(
-    series: Subject,
-    resamples: int = 200,
-    seed: int = 0,
-    *,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: ProgressCallback = silent,
-    **options: Any,
+
+@one_blas_thread()
+def bootstrap(
+    model: Model, settings: BootstrapSettings, parallel: ParallelSettings, progress: ProgressCallback
 ) -> Bootstrap:
-    """How often each edge is chosen again when blocks of the series are drawn with replacement.
+    refitter = model.refitter("lag")
+    blocks = Blocks.cut(model.prepared, refitter.lag, model.prepared.sample_rows(model.moments.lag))
+    shares = np.full(len(blocks), 1 / len(blocks))
+    counts = np.random.default_rng(settings.seed).multinomial(len(blocks), shares, settings.resamples)
+    refitter = replace(refitter, optimism=_optimism(blocks, counts, model.lag))
+    bias = 2 * refitter.optimism / model.samples  # once for the series' own noise, and once for the resample's
+    estimates: list[Estimate] = []
+    strengths: list[Floats] = []
+    so_far: Bootstrap | None = None
 
-    `series` may be a `Ranking`; otherwise further keywords go to `rank_graphs`. If `progress` cancels after 20 or more
-    resamples, those are returned.
-    """
-    settings, parallel = (
-        BootstrapSettings(resamples=resamples, seed=seed),
-        ParallelSettings(jobs=jobs, scheduler=scheduler),
-    )
-    choices: list[Choice] = []
-    with cluster_of(parallel), one_blas_thread():
-        ranking = ranking_of(series, progress, options)
-        prepared, lags = ranking.best.study.prepared, _rival_lags(ranking)
-        blocks = Blocks.cut(prepared, lags[-1], prepared.sample_rows(ranking.lags[-1]))
-        shares = np.full(len(blocks), 1 / len(blocks))
-        counts = np.random.default_rng(settings.seed).multinomial(len(blocks), shares, settings.resamples)
-        chooser = replace(Chooser.of(ranking, lags), optimism=_optimism(blocks, counts, ranking.best.lag))
-        tasks = (partial(chooser.choose, blocks.pooled(row)) for row in counts)
-        with suppress(Cancelled):
-            for choice in run_tasks(tasks, len(counts), parallel, "Resampling", progress):
-                choices.append(choice)
-    if len(choices) < FEWEST_RESAMPLES:
-        raise Cancelled
-    cancelled = len(choices) < settings.resamples
-    notes = [
-        f"Drew {len(choices):,} resamples of {len(blocks)} blocks, each of about {blocks.samples.mean():,.0f} rows."
-    ]
-    notes += ["The resampling was cancelled early, so the shares are rougher."] * cancelled
-    bias = 2 * chooser.optimism / ranking.samples  # once for the series' own noise, and once for the resample's
-    table = _table(ranking.best, choices, bias)
-    return Bootstrap(_summary(table), table, (*ranking.notes, *notes), ranking.best, tuple(choices), bias, cancelled)
-
-
-def _rival_lags(ranking: Ranking) -> tuple[int, ...]:
-    """The lags that might win in a resample, and that it can support with two thirds of the distinct samples."""
-    best, prepared = ranking.best, ranking.best.study.prepared
-    if ranking.samples < 2 / 3 * samples_needed(prepared, best.lag):
-        raise DataError(
-            f"Too few rows to resample {len(prepared.channels)} channels at lag {best.lag}. "
-            "Give a longer series, or choose fewer channels or a lower lag."
+    def result() -> Bootstrap:
+        cancelled = len(estimates) < settings.resamples
+        table = _table(model, estimates, strengths)
+        size = f"{len(blocks)} blocks, each of about {blocks.samples.mean():,.0f} rows"
+        notes = [f"Drew {len(estimates):,} resamples of {size}."]
+        if cancelled:
+            notes.append("The resampling was cancelled early, so the shares are rougher.")
+        return Bootstrap(
+            model=model,
+            settings=settings,
+            summary=_summary(table),
+            table=table,
+            own_notes=tuple(notes),
+            estimates=tuple(estimates),
+            bias=bias,
+            cancelled=cancelled,
         )
 
-    def might_win(lag: int, score: float) -> bool:
-        # A likelihood ratio of L varies by about 2√L, and L is at most the deficit plus the change in penalty.
-        penalties = [best.study.scoring.score(0.0, either, best.absent_flags) for either in (lag, best.lag)]
-        deficit = max(score - best.score, 0)
-        supported = lag < best.lag or samples_needed(prepared, lag) <= ranking.samples
-        return supported and deficit <= LAG_DOUBT * 2 * np.sqrt(deficit + np.ptp(penalties))
-
-    return tuple(sorted({best.lag, *(lag for lag, score in ranking.lag_scores.items() if might_win(lag, score))}))
+    tasks = (partial(refitter.refit, blocks.pooled(row)) for row in counts)
+    finished = run_tasks(tasks, len(counts), parallel, "Resampling", lambda step: progress(replace(step, best=so_far)))
+    try:
+        for estimate in finished:
+            strengths.append(_debiased(estimate.strengths(), bias * (2 * estimate.lag + 1)))
+            estimates.append(estimate)
+            if len(estimates) >= (GROWTH * len(so_far.estimates) if so_far else FEWEST_RESAMPLES):
+                so_far = result()
+    except Cancelled:
+        if so_far is None:
+            raise
+    return result()
 
 
 def _optimism(blocks: Blocks, counts: Integers, lag: int) -> float:
@@ -148,33 +159,37 @@ def _optimism(blocks: Blocks, counts: Integers, lag: int) -> float:
 
     It is 1 for Gaussian noise and more for heavy tails. Unless it is charged, a resample counts the noise twice.
     """
-    original = dual_of(blocks.pooled().shortened(lag)).origin().coefficients
+    moments = blocks.pooled().shortened(lag)
+    n = moments.channel_count
+    if moments.samples < 2 / 3 * samples_needed(n, lag):  # too few to fit the complete model
+        return 1.0
+    original = dual_of(moments).origin().polynomial
     duals = (dual_of(blocks.pooled(row).shortened(lag)) for row in counts[:FEWEST_RESAMPLES])
-    gain = np.mean([dual.misfit(original) - dual.origin().value for dual in duals]) * blocks.samples.sum()
-    n = len(original)
+    gain = np.mean([dual.misfit(original) - dual.origin().value for dual in duals]) * moments.samples
     return float(gain / (n * (n + 1) / 2 + lag * n * n))
 
 
-def _debiased(squared: Floats, bias: Floats | float) -> Floats:
+def _debiased(squared: Floats, bias: float) -> Floats:
     """Noise lifts a squared coherence c by about bias · (1 − c)²."""
     return np.maximum(squared - bias * (1 - squared) ** 2, 0)
 
 
-def _table(model: Model, choices: list[Choice], bias: float) -> pd.DataFrame:
-    inclusion, linked = np.mean([choice.linked for choice in choices], axis=0), ~model.absent_flags
-    strengths = [_debiased(np.nan_to_num(choice.strengths), bias * (2 * choice.lag + 1)) for choice in choices]
+def _table(model: Model, estimates: list[Estimate], strengths: list[Floats]) -> pd.DataFrame:
+    linked, space = ~model.estimate.absent, model.space
+    inclusion = np.mean([~estimate.absent for estimate in estimates], axis=0)
     low, high = np.quantile(strengths, INTERVAL, axis=0)
     verdicts = {
-        "unknown": model.study.never_together,
+        "forced": space.flags(space.force),
+        "forbidden": space.flags(space.forbid),
+        "unknown": never_together(model.moments),
         "solid": linked & (inclusion >= SOLID),
         "uncertain": linked | (inclusion > RARE),
     }
-    table = pair_table(
-        model.study,
+    table = space.table(
         linked=linked,
         inclusion=inclusion,
         verdict=np.select(list(verdicts.values()), list(verdicts), "absent"),
-        strength=upper(edge_strengths(model.whitening)) * linked,
+        strength=model.estimate.strengths(),
         low=low,
         high=high,
     )
@@ -182,9 +197,15 @@ def _table(model: Model, choices: list[Choice], bias: float) -> pd.DataFrame:
 
 
 def _summary(table: pd.DataFrame) -> str:
-    edges, solid = int(table["linked"].sum()), int((table["verdict"] == "solid").sum())
-    uncertain = pairs_in(table[table["verdict"] == "uncertain"])
-    found = f"Solid edges, found in at least 90% of the resamples: {solid} of {edges}."
-    doubts = f"Could go either way: {pair_list(uncertain)}." if uncertain else "No other pair comes close."
-    doubts += " Some pairs were never recorded together." * bool((table["verdict"] == "unknown").any())
-    return f"{found if edges else 'The graph has no edges.'} {doubts}"
+    verdicts, rules = table["verdict"], rules_in_words(table)
+    chosen = int((table["linked"] & (verdicts != "forced")).sum())
+    sentences = [f"Solid edges, found in at least 90% of the resamples: {(verdicts == 'solid').sum()} of {chosen}."]
+    if not chosen:
+        sentences = ["The data chose no edge." if table["linked"].any() else "The graph has no edges."]
+    uncertain = pairs_in(table[verdicts == "uncertain"])
+    sentences.append(f"Could go either way: {pair_list(uncertain)}." if uncertain else "No other pair comes close.")
+    if (verdicts == "unknown").any():
+        sentences.append("Some pairs were never recorded together.")
+    if rules:
+        sentences.append(f"{rules} Resampling cannot test that.")
+    return " ".join(sentences)

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from cigraph.errors import DataError
-from cigraph.estimators.autoregressive.model import Model
 from cigraph.model.autoregression.dual import dual_of, transition_of
+from cigraph.model.base import Model
+from cigraph.model.estimate import Refitter
 from cigraph.numerics import Floats, one_blas_thread
-from cigraph.progress import Progress, ProgressCallback, silent
+from cigraph.progress import Progress, ProgressCallback
+from cigraph.result import records
 from cigraph.settings.stability import CheckSettings
 from cigraph.stability.blocks import Blocks
-from cigraph.stability.choice import Chooser, Subject, ranking_of
 from cigraph.stability.residuals import Whiteness, forecast_errors, preferably_complete, whiteness_of
-from cigraph.stability.result import Result, records
+from cigraph.stability.result import Finding
 
 LEVEL = 0.05
 SLIGHT_CORRELATION = 0.15
@@ -24,45 +25,39 @@ SLIGHT_LOSS = 1.02  # as a ratio of forecast errors
 FORECASTERS = ["graph", "complete", "last_value"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Checks(Result):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Checks(Finding):
     """`table` has a `verdict` (good, fair or poor) and a `finding` for each `check`."""
 
     whiteness: Whiteness
     largest_root: float  # below 1, a disturbance dies out
     forecasts: pd.DataFrame  # each channel's root mean squared error on the held-out rows, by each forecaster
 
+    @property
+    def heading(self) -> str:
+        return "Does the model fit?"
+
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
             "checks": records(self.table),
-            "whiteness": asdict(self.whiteness),
+            "whiteness": asdict(self.whiteness) | {"largest_between": list(self.whiteness.largest_between)},
             "largest_root": self.largest_root,
             "forecasts": records(self.forecasts),
         }
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"checks": self.table, "forecasts": self.forecasts}
 
-def check_model(
-    series: Subject | Model, holdout: float = 0.2, *, progress: ProgressCallback = silent, **options: Any
-) -> Checks:
-    """Check a `Model`, the best one of a `Ranking`, or the best one that `rank_graphs` finds with further keywords.
 
-    Forecasts are of the last `holdout` of the series, by models fitted to the rest. Unless a `Model` was passed, the
-    graph too is chosen without the held-out rows.
-    """
-    settings = CheckSettings(holdout=holdout)
-    if isinstance(series, Model) and not options:
-        model, absent = series, series.absent_flags
-        chooser, notes = Chooser("bic", (model.lag,), ~absent, absent, absent), model.notes
-    else:
-        ranking = ranking_of(series, progress, options)
-        model, chooser, notes = ranking.best, Chooser.of(ranking, (ranking.best.lag,)), ranking.notes
+@one_blas_thread()
+def check(model: Model, settings: CheckSettings, progress: ProgressCallback) -> Checks:
     progress(Progress("Checking the model"))
-    with one_blas_thread():
-        forecasts = _forecasts(model, chooser, settings.holdout, progress)
-        whiteness, root = whiteness_of(model), _largest_root(model.whitening)
+    refitter = model.refitter("coefficients" if settings.same_graph else "graph")
+    forecasts = _forecasts(model, refitter, settings.holdout, progress)
+    whiteness, root = whiteness_of(model), _largest_root(model.estimate.polynomial)
     findings = {
         "errors": _on_whiteness(whiteness),
-        "stability": _on_stability(root, len(model.study.prepared.values)),
+        "stability": _on_stability(root, len(model.prepared.values)),
         "forecasts": _on_forecasts(forecasts, settings.holdout),
     }
     table = pd.DataFrame([(name, *found) for name, found in findings.items()], columns=["check", "verdict", "finding"])
@@ -70,20 +65,28 @@ def check_model(
     if (table["verdict"] != "good").any():
         poor = (table["verdict"] == "poor").any()
         summary = "The model misses something: read its graph with care." if poor else "The model fits fairly well."
-    return Checks(summary, table, notes, whiteness, root, forecasts)
+    return Checks(
+        model=model,
+        settings=settings,
+        summary=summary,
+        table=table,
+        whiteness=whiteness,
+        largest_root=root,
+        forecasts=forecasts,
+    )
 
 
-def _largest_root(whitening: Floats) -> float:
-    n, size = len(whitening), whitening.shape[1] - len(whitening)
+def _largest_root(polynomial: Floats) -> float:
+    n, size = len(polynomial), polynomial.shape[1] - len(polynomial)
     if not size:
         return 0.0
     companion = np.eye(size, k=n)
-    companion[-n:] = transition_of(whitening)
+    companion[-n:] = transition_of(polynomial)
     return float(np.abs(np.linalg.eigvals(companion)).max())
 
 
-def _forecasts(model: Model, chooser: Chooser, holdout: float, progress: ProgressCallback) -> pd.DataFrame:
-    prepared, n = model.study.prepared, len(model.whitening)
+def _forecasts(model: Model, refitter: Refitter, holdout: float, progress: ProgressCallback) -> pd.DataFrame:
+    prepared, n = model.prepared, len(model.space.names)
     ends = prepared.sample_rows(max(model.lag, 1))
     training, testing = np.split(ends, [round(len(ends) * (1 - holdout))])
     if len(training) < n * (model.lag + 2) or len(testing) < 5:
@@ -91,10 +94,10 @@ def _forecasts(model: Model, chooser: Chooser, holdout: float, progress: Progres
     testing = preferably_complete(prepared, max(model.lag, 1), testing)
     moments = Blocks.of(prepared, model.lag, [training]).pooled()
     last_value = np.hstack([-np.eye(n), np.eye(n)])
-    forecasters = [chooser.choose(moments, progress).whitening, dual_of(moments).origin().coefficients, last_value]
+    forecasters = [refitter.refit(moments, progress).polynomial, dual_of(moments).origin().polynomial, last_value]
     table = pd.DataFrame({"channel": prepared.channels})
-    for name, whitening in zip(FORECASTERS, forecasters, strict=True):
-        squares = pd.DataFrame(forecast_errors(prepared, whitening, testing) ** 2).where(prepared.observed[testing])
+    for name, polynomial in zip(FORECASTERS, forecasters, strict=True):
+        squares = pd.DataFrame(forecast_errors(prepared, polynomial, testing) ** 2).where(prepared.observed[testing])
         table[name] = np.sqrt(squares.mean()) * prepared.scales
     return table[table["channel"].isin(model.channels) & (table["last_value"] > 0)].reset_index(drop=True)
 

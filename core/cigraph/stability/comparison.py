@@ -7,100 +7,123 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.api.preparation import Table
 from cigraph.errors import DataError, short_list
-from cigraph.estimators.autoregressive.ranking import pair_list
+from cigraph.evidence.wording import rules_in_words
 from cigraph.model.autoregression.dual import dual_of
+from cigraph.model.base import Model
+from cigraph.model.scores import samples_needed
+from cigraph.model.space import graph_of, never_together, pair_list
 from cigraph.model.spectra import edge_strengths
 from cigraph.numerics import Floats, one_blas_thread, upper
 from cigraph.preparation.moments import LagMoments
-from cigraph.progress import ProgressCallback, silent
-from cigraph.settings.stability import ComparisonSettings, Grouping
-from cigraph.stability.blocks import Blocks, samples_needed
-from cigraph.stability.choice import Chooser, Subject, ranking_of
+from cigraph.preparation.prepared import Prepared
+from cigraph.progress import ProgressCallback
+from cigraph.result import pairs_in, records
+from cigraph.settings.stability import ComparisonSettings
+from cigraph.stability.blocks import Blocks
 from cigraph.stability.differences import difference_p_values, holm
-from cigraph.stability.groups import Group, groups_within, prepared_alike
-from cigraph.stability.result import Result, graph_of, pair_table, pairs_in, records
+from cigraph.stability.groups import RowGroup, groups_within, prepared_alike
+from cigraph.stability.result import Finding
 from cigraph.words import counted, moment
 
 SMALL_GROUP = 0.25  # of the rows; weekends are just above it
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Result):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Comparison(Finding):
     """In `table`, the columns that end in 1 and 2 belong to the two groups; `adjusted_p` allows for all the pairs."""
 
-    channels: tuple[str, ...]
     names: tuple[str, str]
-    samples: tuple[int, int]  # windows in each group
+    samples: tuple[int, int]  # in each group
     lag: int
+    second_table: pd.DataFrame | None  # the second series as it was given, if there is one
+
+    @property
+    def heading(self) -> str:
+        return f"Do the links differ: {' against '.join(self.names)}?"
 
     @property
     def graphs(self) -> tuple[nx.Graph, ...]:
         """The best graph of each group."""
-        return tuple(graph_of(self.channels, self.table[self.table[f"linked_{k}"]], f"strength_{k}") for k in (1, 2))
+        table = self.table
+        return tuple(graph_of(self.model.channels, table[table[f"linked_{k}"]], f"strength_{k}") for k in (1, 2))
 
     def to_dict(self) -> dict[str, Any]:
         groups = [{"name": name, "samples": count} for name, count in zip(self.names, self.samples, strict=True)]
-        details = {"channels": list(self.channels), "groups": groups, "lag": self.lag, "pairs": records(self.table)}
-        return super().to_dict() | details
+        return super().to_dict() | {"groups": groups, "lag": self.lag, "pairs": records(self.table)}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"comparison": self.table}
 
 
-def compare_groups(
-    series: Subject,
-    other: Table | None = None,
-    *,
-    groups: Grouping = "time",
-    split: Any = None,
-    level: float = 0.05,
-    progress: ProgressCallback = silent,
-    **options: Any,
+@one_blas_thread()
+def compare(
+    model: Model,
+    settings: ComparisonSettings,
+    other: Any,
+    progress: ProgressCallback,
+    names: tuple[str, str] = ("the first series", "the second series"),
 ) -> Comparison:
-    """Which pairs are linked differently in two `groups` of rows, or in `series` and an `other` series.
-
-    `series` may be a `Ranking`; otherwise further keywords go to `rank_graphs`.
-    """
-    settings = ComparisonSettings(groups=groups, split=split, level=level)
-    if other is not None and settings.changed().keys() - {"level"}:
-        raise DataError("Two series are compared as they are. Leave out the groups and the split, or the other series.")
-    notes = []
-    if isinstance(series, pd.DataFrame) and isinstance(other, pd.DataFrame):
-        lacking = [name for name in series.select_dtypes("number") if name not in other]
-        if lacking and series.shape[1] - len(lacking) > 1 and not options.get("channels"):
-            notes.append(f"Left out {short_list(map(str, lacking))}: not in the second series.")
-            series = series.drop(columns=lacking)
-    ranking = ranking_of(series, progress, options)
-    study, notes = ranking.best.study, [*ranking.notes, *notes]
+    """Compare two groups of the model's rows or, unless `other` is None, its series with that table."""
+    first, second, notes = model.prepared, None, []
     if other is None:
-        one, two = groups_within(study.prepared, settings)
+        groups = groups_within(first, settings)
     else:
-        both = {
-            "the first series": study.prepared,
-            "the second series": prepared_alike(study.prepared, other, progress),
-        }
-        one, two = (Group(name, prepared, np.ones(len(prepared.index), bool)) for name, prepared in both.items())
-        notes += [f"Second series: {note}" for note in two.prepared.notes]
-    lag = min(_largest_lag(group, ranking.best.lag) for group in (one, two))
-    if lag < ranking.best.lag:
-        notes.append(f"Compared at lag {lag}, not {ranking.best.lag}: a group has too few unbroken stretches for more.")
+        check_two_series(settings)
+        second = prepared_alike(first, other, progress)
+        groups = RowGroup.whole(names[0], first), RowGroup.whole(names[1], second)
+        notes = _notes_on(first, second)
+    lag = min(_largest_lag(group, model.lag) for group in groups)
+    if lag < model.lag:
+        notes.append(f"Compared at lag {lag}, not {model.lag}: a group has too few unbroken stretches for more.")
+    blocks = [Blocks.cut(group.prepared, lag, group.prepared.sample_rows(lag, group.rows)) for group in groups]
     columns: dict[str, Any] = {}
-    with one_blas_thread():
-        blocks = [Blocks.cut(group.prepared, lag, group.prepared.sample_rows(lag, group.rows)) for group in (one, two)]
-        for number, moments in enumerate(map(Blocks.pooled, blocks), 1):
-            columns[f"linked_{number}"] = Chooser.of(ranking, (lag,)).choose(moments, progress).linked
-            columns[f"strength_{number}"] = _strengths(moments)
-        table = pair_table(study, **columns, p_value=difference_p_values(blocks[0], blocks[1], progress))
+    for number, moments in enumerate(map(Blocks.pooled, blocks), 1):
+        columns[f"linked_{number}"] = ~model.refitter().refit(moments, progress).absent
+        columns[f"strength_{number}"] = _strengths(moments)
+    table = model.space.table(**columns, p_value=difference_p_values(blocks[0], blocks[1], progress))
     table["adjusted_p"] = holm(table["p_value"].to_numpy())
     table["differs"] = table["adjusted_p"] <= settings.level
     table = table.sort_values("p_value", ignore_index=True)
-    names, samples = (one.name, two.name), (int(blocks[0].samples.sum()), int(blocks[1].samples.sum()))
-    rows = [len(group.prepared.sample_rows(0, group.rows)) for group in (one, two)]
-    return Comparison(_summary(table, names, rows), table, tuple(notes), study.channels, names, samples, lag)
+    names = groups[0].name, groups[1].name
+    rows = [len(group.prepared.sample_rows(0, group.rows)) for group in groups]
+    return Comparison(
+        model=model,
+        settings=settings,
+        summary=f"{_summary(table, names, rows)} {rules_in_words(table)}".strip(),
+        table=table,
+        own_notes=tuple(notes),
+        names=names,
+        samples=(int(blocks[0].samples.sum()), int(blocks[1].samples.sum())),
+        lag=lag,
+        second_table=None if second is None else second.table,
+    )
 
 
-def _largest_lag(group: Group, wanted: int) -> int:
-    """Windows lie wholly inside their group, so a long lag would leave few of a night's twelve hours."""
-    rows = len(group.prepared.sample_rows(0, group.rows))
+def check_two_series(settings: ComparisonSettings) -> None:
+    if settings.changed().keys() - {"level"}:
+        raise DataError("Two series are compared as they are. Leave out the groups and the split, or the other series.")
+
+
+def shared_channels(first: pd.DataFrame, second: pd.DataFrame) -> tuple[str, ...]:
+    """The channels to choose so that two tables can be compared; empty if all will do, or too few are shared."""
+    numeric = list(first.select_dtypes("number"))
+    shared = [name for name in numeric if name in second]
+    return tuple(map(str, shared)) if 1 < len(shared) < len(numeric) else ()
+
+
+def _notes_on(first: Prepared, second: Prepared) -> list[str]:
+    notes = []
+    if lacking := [str(name) for name in first.table.select_dtypes("number") if name not in second.table]:
+        notes.append(f"Left out {short_list(lacking)}: not in the second series.")
+    if first.settings.start or first.settings.end:
+        notes.append("The start and the end apply to the first series only. The second was used whole.")
+    return notes + [f"Second series: {note}" for note in second.notes]
+
+
+def _largest_lag(group: RowGroup, wanted: int) -> int:
+    """Lag vectors lie wholly inside their group, so a long lag would leave few of a night's twelve hours."""
+    n, rows = len(group.prepared.channels), len(group.prepared.sample_rows(0, group.rows))
     if not rows:
         first, last = map(moment, group.prepared.index[[0, -1]])
         raise DataError(
@@ -108,20 +131,20 @@ def _largest_lag(group: Group, wanted: int) -> int:
             "Choose other groups, or add data."
         )
     for lag in range(wanted, min(wanted, 1) - 1, -1):
-        windows = len(group.prepared.sample_rows(lag, group.rows))
-        if windows >= samples_needed(group.prepared, lag) and (windows >= rows / 2 or lag <= 1):
+        samples = len(group.prepared.sample_rows(lag, group.rows))
+        if samples >= samples_needed(n, lag) and (samples >= rows / 2 or lag <= 1):
             return lag
     raise DataError(
-        f"Too few rows for the group '{group.name}': it needs {samples_needed(group.prepared, lag)} that follow one "
-        f"another, and has {windows}. Choose other groups, fewer channels or a longer series."
+        f"Too few rows for the group '{group.name}': it needs {samples_needed(n, lag)} that follow one "
+        f"another, and has {samples}. Choose other groups, fewer channels or a longer series."
     )
 
 
 def _strengths(moments: LagMoments) -> Floats:
     """With no edge left out, and less what noise adds: either would make the smaller group look different."""
-    strengths = upper(edge_strengths(dual_of(moments).origin().coefficients))
+    strengths = upper(edge_strengths(dual_of(moments).origin().polynomial))
     noise = (2 * moments.lag + 1) / (moments.samples - len(moments.matrix) + 1) * (1 - strengths) ** 2
-    return np.where(upper(moments.pair_share) > 0, np.maximum(strengths - noise, 0), np.nan)
+    return np.where(never_together(moments), np.nan, np.maximum(strengths - noise, 0))
 
 
 def _summary(table: pd.DataFrame, names: tuple[str, str], rows: list[int]) -> str:

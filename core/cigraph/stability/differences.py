@@ -57,7 +57,7 @@ def _jackknife(blocks: Blocks, reach: int, progress: ProgressCallback) -> Floats
 def _coherency_terms(moments: LagMoments, reach: int) -> Floats:
     """The Fourier coefficients, up to this shift either way, of each pair's partial coherency with no edge left out."""
     frequencies = midpoint_frequencies(2 * moments.lag + 6)
-    inverse = inverse_spectrum(dual_of(moments).origin().coefficients, frequencies)
+    inverse = inverse_spectrum(dual_of(moments).origin().polynomial, frequencies)
     size = np.sqrt(inverse.diagonal(axis1=1, axis2=2).real)
     coherency = upper(inverse) / upper(size[:, :, None] * size[:, None, :])
     waves = np.exp(2j * np.pi * np.outer(frequencies, np.arange(-reach, reach + 1)))

@@ -1,15 +1,15 @@
 """Which rows belong to each of two groups."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from cigraph.api.preparation import Table, prepare
 from cigraph.errors import DataError
 from cigraph.numerics import Flags
+from cigraph.preparation.pipeline import run_preparation
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback
 from cigraph.settings.stability import ComparisonSettings
@@ -24,13 +24,17 @@ CALENDAR_GROUPS: dict[str, tuple[tuple[str, str], Callable[[pd.DatetimeIndex], F
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class RowGroup:
     name: str
     prepared: Prepared
     rows: Flags
 
+    @classmethod
+    def whole(cls, name: str, prepared: Prepared) -> "RowGroup":
+        return cls(name, prepared, np.ones(len(prepared.index), bool))
 
-def groups_within(prepared: Prepared, settings: ComparisonSettings) -> tuple[Group, Group]:
+
+def groups_within(prepared: Prepared, settings: ComparisonSettings) -> tuple[RowGroup, RowGroup]:
     index = prepared.index
     if settings.groups == "time":
         row = len(index) // 2 if settings.split is None else _row_of(index, settings.split)
@@ -40,16 +44,18 @@ def groups_within(prepared: Prepared, settings: ComparisonSettings) -> tuple[Gro
     else:
         names, divide = CALENDAR_GROUPS[settings.groups]
         second = divide(index)
-    return Group(names[0], prepared, ~second), Group(names[1], prepared, second)
+    return RowGroup(names[0], prepared, ~second), RowGroup(names[1], prepared, second)
 
 
-def prepared_alike(first: Prepared, other: Table, progress: ProgressCallback) -> Prepared:
+def prepared_alike(first: Prepared, other: Any, progress: ProgressCallback) -> Prepared:
     """The other series with the first one's channels and transforms, so that each pair means the same in both."""
     transforms = tuple(zip(first.channels, first.transforms, strict=True))
-    alike: dict[str, Any] = {"channels": first.channels, "keep": first.channels, "transforms": transforms}
+    # A span that was chosen for the first series means nothing in the second.
+    alike = replace(
+        first.settings, channels=first.channels, keep=first.channels, transforms=transforms, start=None, end=None
+    )
     try:
-        options = {} if isinstance(other, Prepared) else first.settings.changed() | alike
-        second = prepare(other, progress=progress, **options)
+        second = other if isinstance(other, Prepared) else run_preparation(other, alike, progress)
     except DataError as error:
         raise DataError(f"The second series needs the first one's channels, and enough rows. {error}") from None
     if (second.channels, second.transforms) != (first.channels, first.transforms):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
-from cigraph.estimators.autoregressive.model import Model, Pair
 from cigraph.model.autoregression.dual import transition_of
+from cigraph.model.base import Model
+from cigraph.model.space import Pair
 from cigraph.numerics import Floats, Integers
 from cigraph.preparation.prepared import Prepared
 
@@ -35,10 +36,10 @@ def preferably_complete(prepared: Prepared, lag: int, ends: Integers) -> Integer
     return complete if len(complete) >= min(len(ends) / 2, ENOUGH_SAMPLES) else ends
 
 
-def forecast_errors(prepared: Prepared, whitening: Floats, ends: Integers) -> Floats:
+def forecast_errors(prepared: Prepared, polynomial: Floats, ends: Integers) -> Floats:
     """Filled-in values get their share of noise back; they would otherwise be too easy to forecast."""
     values = prepared.values + prepared.draws[:1].sum(axis=0)
-    n, errors, transition = len(whitening), values[ends], transition_of(whitening)
+    n, errors, transition = len(polynomial), values[ends], transition_of(polynomial)
     lag = transition.shape[1] // n
     for place in range(lag):
         errors -= values[ends - lag + place] @ transition[:, place * n : (place + 1) * n].T
@@ -47,13 +48,13 @@ def forecast_errors(prepared: Prepared, whitening: Floats, ends: Integers) -> Fl
 
 def whiteness_of(model: Model) -> Whiteness:
     """Q = N Σ_k ‖C_k‖² N/N_k, with C_k the covariance of the whitened errors k steps apart, from N_k pairs of rows."""
-    prepared, n = model.study.prepared, len(model.whitening)
+    prepared, n = model.prepared, len(model.estimate.polynomial)
     every = prepared.sample_rows(model.lag)
     ends = preferably_complete(prepared, model.lag, every)
     cycle = prepared.cycle_rows if (prepared.cycle_rows or 0) <= LONGEST_CYCLE else None
     lags = max(min(max(model.lag + EXTRA_LAGS, cycle or 0), len(ends) // 5), model.lag + 1)
     errors, used = np.zeros_like(prepared.values), np.zeros(len(prepared.values))
-    errors[ends] = forecast_errors(prepared, model.whitening, ends)
+    errors[ends] = forecast_errors(prepared, model.estimate.polynomial, ends)
     errors[ends] = (errors[ends] - errors[ends].mean(axis=0)) * np.sqrt(prepared.weights[ends, None])
     errors *= prepared.observed
     used[ends] = 1
@@ -68,7 +69,7 @@ def whiteness_of(model: Model) -> Whiteness:
     statistic = float((squares / np.maximum(counts, 1)).sum())
     robust = float((squares / np.maximum(lagged_sums(white**2), 1e-300)).sum())
     # An absent pair returns the 2p lagged coefficients that the complete graph would have spent on it.
-    fitted = n * n * model.lag - 2 * model.lag * int(model.absent_flags.sum())
+    fitted = n * n * model.lag - 2 * model.lag * int(model.estimate.absent.sum())
     # Fitting has whitened these samples only so far as it was done on them.
     freedom = max(round(n * n * np.count_nonzero(counts) - fitted * len(ends) / len(every)), 1)
     correlations = lagged_sums(errors / np.linalg.norm(errors, axis=0))

@@ -5,20 +5,24 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from cigraph.dashboard.choices import choose, kept, remembered, show_value
-from cigraph.dashboard.running import stop_job
+from cigraph.dashboard.asking import ask_aside, stop_asking_aside
+from cigraph.dashboard.controls import chosen, show_value, viewed
 from cigraph.dashboard.selection import Selection, draw_pair
 from cigraph.dashboard.sources import true_graph
-from cigraph.dashboard.widgets import as_markdown, show_figure, show_table
-from cigraph.estimators.autoregressive.model import Model
-from cigraph.estimators.autoregressive.ranking import pair_list
-from cigraph.evidence.explain import Evidence
+from cigraph.dashboard.state import choose, look_at
+from cigraph.dashboard.text import as_markdown
+from cigraph.dashboard.widgets import show_figure, show_table
+from cigraph.evidence.evidence import Evidence
 from cigraph.evidence.wording import CAUTIONS
 from cigraph.figures.graph import edge_changes
 from cigraph.figures.network import CROWDED
 from cigraph.figures.ranking import lag_figure
 from cigraph.figures.style import ORANGE
-from cigraph.settings.ranking import CRITERIA, spell_lags
+from cigraph.model.base import Model
+from cigraph.model.ranking import Ranking
+from cigraph.model.space import pair_list
+from cigraph.settings.ranking import CRITERIA, RankSettings, spell_lags
+from cigraph.words import counted
 
 RANKING_TAB, PAIR_TAB = TABS = ("Ranked graphs", "One pair")
 CELL_PIXELS = (255, 145)  # of the ranked table's last column, beside a small graph and a crowded one
@@ -28,10 +32,12 @@ RULES = {"free": "Let the data decide", "force": "Force", "forbid": "Forbid"}
 
 def draw_status(selection: Selection) -> None:
     ranking = selection.ranking
-    if selection.searching:
+    if ranking is None:
+        st.badge("Your graph", color="gray")
+    elif selection.searching:
         st.badge("Best so far", icon=":material/hourglass_top:", color="gray")
-    elif selection.place:
-        st.badge(f"Graph {selection.place + 1} of the ranking", color="orange", help=as_markdown(ranking.status))
+    elif not selection.model.is_best:
+        st.badge(f"Graph {selection.model.row} of the ranking", color="orange", help=as_markdown(ranking.status))
     elif ranking.proved_places:
         st.badge("Proved best", icon=":material/verified:", color="green", help=as_markdown(ranking.status))
     else:
@@ -42,22 +48,26 @@ def draw_status(selection: Selection) -> None:
 
 
 def draw_side_panel(selection: Selection, evidence: Evidence | None) -> None:
-    ranked, pair = kept(st.tabs, TABS, "panel", RANKING_TAB)
+    ranked, pair = viewed(st.tabs, TABS, "panel", RANKING_TAB)
     if pair.open:
         with pair.container(gap="xsmall"):
             _draw_pair(selection, evidence)
     else:
         with ranked.container(gap="xsmall"):
-            _draw_ranking(selection)
+            if selection.ranking:
+                _draw_ranking(selection, selection.ranking)
+            else:
+                st.markdown(as_markdown(f"This is {selection.model.description}. No others were tried."))
+                st.button("Rank the graphs", key="rank_instead", on_click=look_at, kwargs={"given_graph": False})
 
 
 def open_pair(selection: Selection, pair: Sequence[str]) -> None:
     selection.select_pair(pair)
-    remembered()["panel"] = PAIR_TAB
+    look_at(panel=PAIR_TAB)
 
 
-def _draw_ranking(selection: Selection) -> None:
-    ranking, criterion = selection.ranking, CRITERIA[selection.ranking.settings.criterion]
+def _draw_ranking(selection: Selection, ranking: Ranking) -> None:
+    place, criterion = selection.model.row - 1, CRITERIA[ranking.settings.criterion]
     table = ranking.table.reset_index()[["rank", "lag", "delta", "weight", "difference"]]
     room = CELL_PIXELS[len(selection.graph) > CROWDED]
     fitted = [
@@ -65,7 +75,7 @@ def _draw_ranking(selection: Selection) -> None:
         for words, model in zip(table["difference"], ranking, strict=True)
     ]
     marked = table.assign(weight=100 * table["weight"], difference=fitted).style.set_properties(
-        subset=pd.IndexSlice[selection.place, :], **{"background-color": f"{ORANGE}40"}
+        subset=pd.IndexSlice[place, :], **{"background-color": f"{ORANGE}40"}
     )
     number = st.column_config.NumberColumn
     columns = {
@@ -83,28 +93,29 @@ def _draw_ranking(selection: Selection) -> None:
         ),
     }
     show_table(
-        marked, "ranked", selection.select_model, column_config=columns, row_height=25, height=37 + 25 * len(table)
+        marked, "ranked", selection.select_row, column_config=columns, row_height=25, height=37 + 25 * len(table)
     )
-    chosen = f"Graph {selection.place + 1} against the best: {table['difference'][selection.place]}."
-    st.caption(as_markdown(chosen if selection.place else f"Click a row to draw it. {ranking.status}"))
+    against = f"Graph {selection.model.row} against the best: {table['difference'][place]}."
+    st.caption(as_markdown(against if place else f"Click a row to draw it. {ranking.status}"))
     if len(ranking.lag_scores) > 1:
         show_figure(lag_figure(ranking, 165), "score_by_lag")
 
 
 def _in_numbers(model: Model, best: Model) -> str:
     added, dropped = edge_changes(best.graph, model.graph)
-    counts = [f"{verb} {len(pairs)}" for verb, pairs in (("adds", added), ("drops", dropped)) if pairs]
-    if len(counts) == 1:
-        counts[0] += " edge" + "s" * (len(added + dropped) > 1)
-    return "; ".join([f"lag {model.lag}"] * (model.lag != best.lag) + counts)
+    parts = [] if model.lag == best.lag else [f"lag {model.lag}"]
+    for verb, pairs in (("adds", added), ("drops", dropped)):
+        if pairs:
+            parts.append(f"{verb} {len(pairs) if added and dropped else counted(len(pairs), 'edge')}")
+    return "; ".join(parts)
 
 
 def draw_caveats(selection: Selection) -> None:
     """What must be seen beside the graph: channels that are not in it, and the truth where that is known."""
-    left_out = selection.model.study.prepared.left_out_notes
+    left_out = selection.model.prepared.left_out_notes
     if left_out:
         st.markdown(f":orange[:material/warning: {as_markdown(' '.join(left_out))}]")
-    if truth := true_graph(selection.context.source):
+    if truth := true_graph(selection.analysis.source):
         false, missed = edge_changes(truth.subgraph(selection.graph), selection.graph)
         kinds = (("adds", false), ("misses", missed))
         faults = " and ".join(f"{verb} {pair_list(pairs)}" for verb, pairs in kinds if pairs)
@@ -114,40 +125,50 @@ def draw_caveats(selection: Selection) -> None:
 
 def _draw_pair(selection: Selection, evidence: Evidence | None) -> None:
     draw_pair(selection, selection.spectra(), evidence, "graph", height=230)
-    pair, settings = selection.pair, selection.ranking.settings
-    rules = {"force": settings.force, "forbid": settings.forbid}
+    if selection.ranking:
+        _draw_rule(selection.pair)
+    st.caption("Solid lines are measured, dashed ones the model's. Values in the grey band may be chance.")
+
+
+def _draw_rule(pair: tuple[str, str]) -> None:
+    rules = {rule: chosen(rule) for rule in ("force", "forbid")}
     others = {rule: [other for other in pairs if set(other) != set(pair)] for rule, pairs in rules.items()}
+
+    def apply(new: str) -> None:
+        look_at(pair=pair)  # or the panel would move on to whichever edge is then the strongest
+        choose(**{rule: [*others[rule], pair] if rule == new else others[rule] for rule in rules})
+
     show_value(
         st.segmented_control,
         "This edge",
         "rule",
         next((rule for rule in rules if len(others[rule]) < len(rules[rule])), "free"),
-        lambda new: choose(**{rule: others[rule] + [pair] * (rule == new) for rule in rules}),
+        apply,
         options=list(RULES),
         format_func=RULES.get,
         required=True,
         label_visibility="collapsed",
         width="stretch",
     )
-    st.caption("Solid lines are measured, dashed ones the model's. Values in the grey band may be chance.")
 
 
 def draw_price(selection: Selection) -> None:
     """What the forced and forbidden edges cost, against the best graph without them."""
-    ranking, settings, slot = selection.ranking, selection.ranking.settings, "ranking/free"
-    if selection.searching or not (settings.force or settings.forbid):
-        stop_job(slot)
+    ranking, space = selection.ranking, selection.model.space
+    if ranking is None or selection.searching or not (space.force or space.forbid):
+        stop_asking_aside("free")
+        stop_asking_aside("free_again")
         return
-    context, prepared = selection.context, ranking.best.study.prepared
-    free = context.ranking(prepared, slot, force=(), forbid=())
-    if free.final and free.or_stop().lags != ranking.lags:  # scores compare only on the same lags' windows
-        free = context.ranking(prepared, f"{slot} again", force=(), forbid=(), lags=spell_lags(ranking.lags))
-    rules = (("forced", settings.force), ("forbade", settings.forbid))
-    told = "You " + " and ".join(f"{verb} {pair_list(list(pairs))}" for verb, pairs in rules if pairs) + "."
-    if free.final:
-        price = ranking.best.score - free.or_stop().best.score
+    unruled = selection.analysis.choose(force=(), forbid=())
+    free = ask_aside(unruled, RankSettings, "free")
+    if free and free.lags != ranking.lags:  # scores compare only on the same lags' samples
+        free = ask_aside(unruled.choose(lags=spell_lags(ranking.lags)), RankSettings, "free_again")
+    rules = (("forced", space.force), ("forbade", space.forbid))
+    told = "You " + " and ".join(f"{verb} {pair_list(pairs)}" for verb, pairs in rules if pairs) + "."
+    if free:
+        price = ranking.best.score - free.best.score
         verdict = "hardly mind" if price < 2 else "lean against it" if price < 10 else "speak clearly against it"
-        cost = f"{price:,.1f} {CRITERIA[settings.criterion]} points: the data {verdict}"
+        cost = f"{price:,.1f} {CRITERIA[ranking.settings.criterion]} points: the data {verdict}"
         told += f" That costs {cost if price >= 0.05 else 'nothing'}."
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f":material/push_pin: **{as_markdown(told)}**", width="content")
@@ -162,8 +183,9 @@ def draw_price(selection: Selection) -> None:
 
 
 def draw_all_pairs(selection: Selection, evidence: Evidence) -> None:
-    table, criterion = evidence.table, CRITERIA[selection.ranking.settings.criterion]
+    table, criterion = evidence.table, CRITERIA[chosen("criterion")]
     shown = table.assign(
+        verdict=table["rule"].where(table["rule"] != "", table["verdict"]),
         sign=table["sign"].map({1: "together", -1: "opposite", 0: ""}),
         cautions=["; ".join(map(CAUTIONS.__getitem__, codes)) for codes in table["cautions"]],
     )
@@ -182,7 +204,7 @@ def draw_all_pairs(selection: Selection, evidence: Evidence) -> None:
         "sign": text("Direction", help="How the two move, with all other channels held fixed."),
         "correlation": number("Correlation", format="%.2f", help="The ordinary one, with nothing held fixed."),
         "score_change": number(
-            f"Δ{criterion}", format="%.0f", help=flip + " Approximate." * int(table["approximate"].any())
+            f"Δ{criterion}", format="%.0f", help=f"{flip} Approximate." if table["approximate"].any() else flip
         ),
         "q_value": number("Adjusted p", format="%.3f", help="A robust p-value, adjusted for false discoveries."),
     }

@@ -9,37 +9,28 @@ import pandas as pd
 import streamlit as st
 from charset_normalizer import from_bytes
 
-from cigraph.dashboard.choices import remembered
-from cigraph.dashboard.widgets import as_markdown
+from cigraph.dashboard.controls import viewed
+from cigraph.dashboard.state import current, look_at
+from cigraph.dashboard.text import as_markdown
+from cigraph.dashboard.uploads import drop_zone
 from cigraph.errors import DataError, short_list
 from cigraph.figures.placement import Positions, on_ring
+from cigraph.reading.sources import Upload
 
 _ACROSS, _UP = r"(lon|long|lng|longitude|x|east|easting)\b", r"(lat|latitude|y|north|northing)\b"
 _WANTED = "Give a CSV file with a column of names, and columns named latitude and longitude, or x and y."
 
 
-def ask_for_places(channels: Sequence[str]) -> Positions | None:
-    # An upload is lost when its page is left, so its bytes are remembered.
-    memory = remembered()
+def ask_for_places(channels: Sequence[str]) -> None:
+    def take(uploads: list[Upload]) -> None:
+        look_at(places=dict(on_map(read_places(uploads[0].content), channels)), use_places=True)
 
-    def uploaded() -> None:
-        file = st.session_state["coordinates"]
-        memory["places"] = file.getvalue() if file else None
-
-    st.file_uploader(
-        "Place channels by coordinates",
-        key="coordinates",
-        on_change=uploaded,
-        max_upload_size=1,
-        help=f"{_WANTED} A name is that of a channel, or of a station that is part of its channels' names.",
-    )
-    if memory.get("places") is None or not st.toggle("Use the coordinates", True, key="use_places"):
-        return None
-    try:
-        return on_map(read_places(memory["places"]), channels)
-    except DataError as error:
-        st.error(as_markdown(str(error)))
-        return None
+    help = f"{_WANTED} A name is that of a channel, or of a station that is part of its channels' names."
+    drop_zone("Place channels by coordinates", "coordinates", take, max_upload_size=1, help=help)
+    if places := current().view.get("places"):
+        viewed(st.toggle, "Use the coordinates", "use_places", True)
+        if unplaced := [name for name in channels if name not in places]:
+            st.caption(as_markdown(f"They lack {short_list(unplaced)}, so the channels stand in a ring."))
 
 
 def read_places(content: bytes) -> dict[str, tuple[float, float]]:

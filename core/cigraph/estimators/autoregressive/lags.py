@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from cigraph.errors import DataError
+from cigraph.model.scores import FEWEST_SAMPLES, samples_needed
 from cigraph.preparation.moments import LagMoments
 from cigraph.preparation.prepared import Prepared
 from cigraph.settings.ranking import LARGEST_LAG, Criterion
@@ -12,7 +13,6 @@ MOST_CHANNELS = 150
 LONGEST_VECTOR = 1400  # n(p+1)
 LONGEST_WIDENED_VECTOR = 700
 USUAL_LAGS = 8
-FEWEST_SAMPLES = 20
 PENALISED = "use the penalised estimator (the Penalty page, cigraph multiperiod, or fit_multiperiod)"
 
 
@@ -29,9 +29,11 @@ def check_lag(prepared: Prepared, lag: int, criterion: Criterion) -> None:
         raise DataError(
             f"With {n} channels the largest lag is {LONGEST_VECTOR // n - 1}, not {lag}. Choose a lower lag."
         )
-    have, need = len(prepared.sample_rows(lag)), _samples_needed(n, lag, criterion)
+    have, need = len(prepared.sample_rows(lag)), _bare_minimum(n, lag, criterion)
     if have < need:
-        remedies = ["choose a lower lag"] * (lag > 1) + ["rank by BIC, as AICc needs more"] * (criterion == "aicc")
+        remedies = ["choose a lower lag"] if lag > 1 else []
+        if criterion == "aicc":
+            remedies.append("rank by BIC, as AICc needs more")
         raise _too_few_rows(n, lag, have, need, remedies)
 
 
@@ -66,12 +68,12 @@ def regular_moments(prepared: Prepared, lag: int) -> LagMoments:
 def _largest_comfortable(prepared: Prepared, criterion: Criterion, wanted: int, longest_vector: int) -> int:
     n = len(prepared.channels)
     for lag in range(min(wanted, longest_vector // n - 1), 1, -1):
-        if len(prepared.sample_rows(lag)) >= max(3 * n * (lag + 1), _samples_needed(n, lag, criterion)):
+        if len(prepared.sample_rows(lag)) >= max(samples_needed(n, lag), _bare_minimum(n, lag, criterion)):
             return lag
     return 1
 
 
-def _samples_needed(n: int, lag: int, criterion: Criterion) -> int:
+def _bare_minimum(n: int, lag: int, criterion: Criterion) -> int:
     parameters = n * (n + 1) // 2 + lag * n * n
     return max(FEWEST_SAMPLES, n * (lag + 2), parameters + 2 if criterion == "aicc" else 0)
 

@@ -1,27 +1,29 @@
-"""One fitted model, as users see it."""
+"""An autoregression whose inverse spectrum is zero on the absent pairs."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-import networkx as nx
 import numpy as np
-import pandas as pd
 
 from cigraph.errors import DataError
 from cigraph.estimators.autoregressive.fitting.fit import Fit, Method
-from cigraph.model.autoregression.dual import Dual, DualPoint, dual_of, transition_of
-from cigraph.model.scores import Scoring
-from cigraph.model.spectra import Spectra, edge_strengths, midpoint_frequencies, model_spectrum, spectra_of
-from cigraph.numerics import Flags, Floats, upper
+from cigraph.estimators.autoregressive.flips import score_changes
+from cigraph.estimators.autoregressive.lags import regular_moments
+from cigraph.estimators.autoregressive.search.local import find_best
+from cigraph.estimators.autoregressive.search.state import Candidate, SearchState
+from cigraph.model.autoregression.dual import DualPoint, dual_of
+from cigraph.model.base import Freedom, Model
+from cigraph.model.estimate import Estimate, Refitter
+from cigraph.model.scores import Scoring, samples_needed
+from cigraph.model.space import GraphSpace, never_together
+from cigraph.numerics import Flags, Floats
 from cigraph.preparation.moments import LagMoments
 from cigraph.preparation.prepared import Prepared
+from cigraph.progress import Progress, ProgressCallback
+from cigraph.settings.ranking import Criterion, FitSettings, ScoreSettings
 from cigraph.work import Work
 
-if TYPE_CHECKING:
-    from cigraph.evidence.explain import Evidence
-
-Pair = tuple[str, str]
-
+LAG_DOUBT = 5  # standard deviations; a lag that scores worse than this never wins in a resample
 HOW_OBTAINED: dict[Method, str] = {
     "newton": "Certified as the best fit for this graph and lag.",
     "relaxation": "Certified as the best fit for this graph and lag, by solving the convex relaxation.",
@@ -30,78 +32,19 @@ HOW_OBTAINED: dict[Method, str] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Study:
-    """What the models of one ranking share: the series, the samples that they are scored on, and the criterion."""
-
-    prepared: Prepared
-    moments: LagMoments  # of the largest lag
-    scoring: Scoring
-    adjusted: tuple[str, ...]  # linked to every channel, and not shown
-
-    @property
-    def channels(self) -> tuple[str, ...]:
-        return tuple(name for name in self.prepared.channels if name not in self.adjusted)
-
-    @property
-    def pairs(self) -> list[Pair]:
-        """Every pair, adjusted channels included, in the order of a graph's flags."""
-        names = self.prepared.channels
-        return [(a, b) for place, a in enumerate(names) for b in names[place + 1 :]]
-
-    @property
-    def shown(self) -> Flags:
-        """The pairs without an adjusted channel."""
-        drawn = ~np.isin(self.prepared.channels, self.adjusted)
-        return upper(np.outer(drawn, drawn))
-
-    @property
-    def never_together(self) -> Flags:
-        return upper(self.moments.pair_share) == 0
-
-    def named(self, flags: Flags) -> list[Pair]:
-        return [pair for pair, flag in zip(self.pairs, flags & self.shown, strict=True) if flag]
-
-    def dual(self, lag: int, work: Work | None = None) -> Dual:
-        return dual_of(self.moments.shortened(lag), work)
-
-    def model(self, fit: Fit) -> "Model":
-        return Model(
-            lag=fit.lag,
-            parameters=self.scoring.parameters(fit.lag, fit.absent),
-            log_likelihood=self.scoring.log_likelihood(fit.misfit),
-            score=self.scoring.score(fit.misfit, fit.lag, fit.absent),
-            method=fit.method,
-            study=self,
-            absent_flags=fit.absent,
-            whitening=fit.coefficients.copy(),
-            multipliers=fit.point.multipliers,
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """An autoregression whose inverse spectrum is zero on the absent pairs."""
-
-    lag: int
-    parameters: int
-    log_likelihood: float
-    score: float
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class AutoregressiveModel(Model):
+    settings: ScoreSettings
     method: Method
-    study: Study = field(repr=False)
-    absent_flags: Flags = field(repr=False)  # one for each of `study.pairs`
-    whitening: Floats = field(repr=False)  # B = [B_p … B_0], for the standardised series
-    multipliers: Floats = field(repr=False)
-    # Not a cached_property: on Python 3.11 its lock is shared, so one user's evidence would hold up another's.
-    _evidence: list["Evidence"] = field(default_factory=list, init=False, repr=False)
+    multipliers: Floats  # where the solver ended: the start for fitting a similar graph
+    lag_scores: dict[int, float] = field(default_factory=dict)  # the best that the search found at each lag
 
     @property
-    def channels(self) -> tuple[str, ...]:
-        return self.study.channels
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.study.prepared.notes
+    def description(self) -> str:
+        if isinstance(self.settings, FitSettings):
+            return f"the graph that you gave, at lag {self.lag}"
+        which = "the best graph" if self.is_best else f"graph {self.row} of the ranking"
+        return f"{which}, at lag {self.lag}"
 
     @property
     def certified(self) -> bool:
@@ -113,71 +56,103 @@ class Model:
         return HOW_OBTAINED[self.method]
 
     @property
-    def edges(self) -> list[Pair]:
-        return self.study.named(~self.absent_flags)
+    def scoring(self) -> Scoring:
+        return Scoring.of(self.settings.criterion, self.moments, self.prepared.scales)
 
-    @property
-    def absent(self) -> list[Pair]:
-        """The pairs that are independent, given all other channels."""
-        return self.study.named(self.absent_flags)
+    def outline(self) -> dict[str, Any]:
+        return super().outline() | {"method": self.method}
 
-    @property
-    def graph(self) -> nx.Graph:
-        """Each edge has a `strength` from 0 to 1: its squared partial coherence, averaged over frequency."""
-        graph = nx.Graph()
-        graph.add_nodes_from(self.channels)
-        strengths, place = edge_strengths(self.whitening), self.study.prepared.channels.index
-        graph.add_edges_from((a, b, {"strength": float(strengths[place(a), place(b)])}) for a, b in self.edges)
-        return graph
+    def score_changes(self, complete: DualPoint, work: Work) -> tuple[Floats, Flags]:
+        absent = self.estimate.absent
+        free = self.space.shown & ~never_together(self.moments)
+        state = SearchState(self.moments, self.scoring, (self.lag,), ~free & absent, free, len(free), work)
+        dual = dual_of(self.moments.shortened(self.lag), work)
+        candidate = Candidate(absent, dual.at(self.multipliers) or dual.origin(), self.score, self.score)
+        changes, approximate = score_changes(state, candidate, complete)
+        return changes, approximate | (not self.certified)
 
-    @property
-    def evidence(self) -> "Evidence":
-        """Figures, a verdict and a sentence for every pair, and a summary. Computed when first asked for."""
-        from cigraph.evidence.explain import explain
-
-        if not self._evidence:
-            self._evidence.append(explain(self))
-        return self._evidence[0]
-
-    @property
-    def pairs(self) -> pd.DataFrame:
-        """The table of `evidence`."""
-        return self.evidence.table
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        """A_k of x(t) = Σ A_k x(t−k) + noise, in the user's units: a row for each lag and channel x(t)."""
-        names, scales, n = self.study.prepared.channels, self.study.prepared.scales, len(self.whitening)
-        by_lag = (
-            transition_of(self.whitening).reshape(n, self.lag, n).transpose(1, 0, 2)[::-1] * scales[:, None] / scales
+    def refitter(self, freedom: Freedom = "graph") -> Refitter:
+        lags = self._rival_lags() if freedom == "lag" else (self.lag,)
+        return GraphRefitter(
+            space=self.space,
+            lag=lags[-1],
+            lags=lags,
+            criterion=self.settings.criterion,
+            absent=self.estimate.absent,
+            keeps_graph=freedom == "coefficients",
         )
-        index = pd.MultiIndex.from_product([range(1, self.lag + 1), names], names=["lag", "channel"])
-        return pd.DataFrame(by_lag.reshape(-1, n), index=index, columns=list(names))
 
-    def spectra(self, frequencies: Floats | None = None) -> Spectra:
-        """Power, coherence and partial coherence of all modelled channels, at frequencies in cycles per step."""
-        frequencies = midpoint_frequencies(128) if frequencies is None else np.ravel(frequencies)
-        if not len(frequencies) or frequencies.dtype.kind not in "fiu" or not np.isfinite(frequencies).all():
-            raise DataError("Frequencies must be numbers in cycles per step, from 0 to 0.5, such as [1 / 24].")
-        spectrum = model_spectrum(self.whitening, frequencies)
-        return spectra_of(spectrum, frequencies, self.study.prepared.channels, self.study.prepared.scales)
+    def _rival_lags(self) -> tuple[int, ...]:
+        """The lags that might win in a resample, and that it can support with two thirds of the distinct samples."""
+        n = len(self.space.names)
+        if self.samples < 2 / 3 * samples_needed(n, self.lag):
+            raise DataError(
+                f"Too few rows to resample {n} channels at lag {self.lag}. "
+                "Give a longer series, or choose fewer channels or a lower lag."
+            )
 
-    def coherence(self, frequencies: Floats | None = None) -> pd.DataFrame:
-        """Squared coherence: a row for each frequency, and a column `[a, b]` for each two channels."""
-        spectra = self.spectra(frequencies)
-        return spectra.frame(spectra.coherence)
+        def might_win(lag: int, score: float) -> bool:
+            # A likelihood ratio of L varies by about 2√L, and L is at most the deficit plus the change in penalty.
+            penalties = [self.scoring.score(0.0, either, self.estimate.absent) for either in (lag, self.lag)]
+            deficit = max(score - self.score, 0)
+            supported = lag < self.lag or samples_needed(n, lag) <= self.samples
+            return supported and deficit <= LAG_DOUBT * 2 * np.sqrt(deficit + np.ptp(penalties))
 
-    def partial_coherence(self, frequencies: Floats | None = None) -> pd.DataFrame:
-        """Like `coherence`, with all other channels held fixed. It is zero for absent pairs."""
-        spectra = self.spectra(frequencies)
-        return spectra.frame(spectra.partial_coherence)
+        rivals = {lag for lag, score in self.lag_scores.items() if might_win(lag, score)}
+        return tuple(sorted({self.lag, *rivals}))
 
-    def dual_point(self, work: Work | None = None) -> DualPoint:
-        """Where the solver ended: the start for fitting a similar graph."""
-        dual = self.study.dual(self.lag, work)
-        return dual.at(self.multipliers) or dual.origin()
 
-    def to_dict(self) -> dict[str, Any]:
-        names = ("lag", "parameters", "log_likelihood", "score", "method", "certified", "how_obtained")
-        pairs = {"edges": [list(pair) for pair in self.edges], "absent": [list(pair) for pair in self.absent]}
-        return {name: getattr(self, name) for name in names} | pairs
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GraphRefitter(Refitter):
+    """A local search that starts from the model's graph."""
+
+    lags: tuple[int, ...]
+    criterion: Criterion
+    absent: Flags
+    keeps_graph: bool
+
+    def refit(self, moments: LagMoments, progress: ProgressCallback) -> Estimate:
+        lags = tuple(lag for lag in self.lags if lag <= moments.lag) or (moments.lag,)
+        forbidden, free = self.space.constraints(moments)
+        if self.keeps_graph:
+            forbidden, free = forbidden | self.absent, np.zeros_like(free)
+        criterion = self.criterion if free.any() else "bic"  # with nothing to choose, any will do
+        scoring = replace(Scoring.of(criterion, moments, np.ones(moments.channel_count)), optimism=self.optimism)
+        if criterion == "aicc" and scoring.parameters(lags[-1], np.zeros_like(free)) + 2 > moments.samples:
+            raise DataError("Too few rows in a part of the series for AICc. Use BIC, or take longer parts.")
+        state = SearchState(moments, scoring, lags, forbidden, free, 1, Work(lambda: progress(Progress("Searching"))))
+        find_best(state, forbidden | (self.absent & free))
+        best = state.leaders[0]
+        assert best.fit
+        return Estimate(best.absent, best.fit.polynomial.copy())
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """What the models of one ranking share: the series, the samples that they are scored on, and the criterion."""
+
+    prepared: Prepared
+    space: GraphSpace
+    settings: ScoreSettings
+    moments: LagMoments  # of the largest lag
+    scoring: Scoring
+
+    @classmethod
+    def of(cls, prepared: Prepared, space: GraphSpace, settings: ScoreSettings, largest_lag: int) -> "Study":
+        moments = regular_moments(prepared, largest_lag)
+        return cls(prepared, space, settings, moments, Scoring.of(settings.criterion, moments, prepared.scales))
+
+    def model(self, fit: Fit) -> AutoregressiveModel:
+        return AutoregressiveModel(
+            prepared=self.prepared,
+            space=self.space,
+            moments=self.moments,
+            estimate=Estimate(fit.absent, fit.polynomial.copy()),
+            parameters=self.scoring.parameters(fit.lag, fit.absent),
+            log_likelihood=self.scoring.log_likelihood(fit.misfit),
+            score=self.scoring.score(fit.misfit, fit.lag, fit.absent),
+            settings=self.settings,
+            notes=self.prepared.notes,
+            method=fit.method,
+            multipliers=fit.point.multipliers,
+        )

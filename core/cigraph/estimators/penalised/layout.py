@@ -7,9 +7,11 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
+from cigraph.errors import DataError
 from cigraph.numerics import Flags, Floats, Integers
 
 Structure = Literal["toeplitz", "conditional"]
+MAX_SIZE = 2000  # channels × periods
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,13 @@ class EntryLayout:
         spread = sparse.eye_array(len(self.entries), format="csr")[cells]
         return sparse.csr_array(
             spread.T @ sparse.kron(2.0 * lambda2 * laplacian, sparse.eye_array(n * n), "csr") @ spread
+        )
+
+
+def check_size(channel_count: int, periods: int) -> None:
+    if channel_count * periods > MAX_SIZE:
+        raise DataError(
+            f"{channel_count:,} channels × {periods} periods is past the limit of {MAX_SIZE:,}. Use fewer of either."
         )
 
 

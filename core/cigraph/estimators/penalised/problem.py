@@ -30,7 +30,7 @@ def inverse(factor: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Moments:
+class TiedMoments:
     """S, arranged for a layout. In the conditional structure its past block must be positive definite."""
 
     layout: EntryLayout
@@ -61,7 +61,7 @@ class Moments:
 class Problem:
     """Minimise −log det X + tr(SX) + Σ penalty·|x| + ½ xᵀQx over the entries x of X."""
 
-    moments: Moments
+    moments: TiedMoments
     penalty: Floats  # (entries,): summed over each entry's cells
     smoothing: sparse.csr_array | None = None  # Q
 

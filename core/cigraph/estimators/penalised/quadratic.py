@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from cigraph.estimators.penalised.newton import NewtonModel
 from cigraph.estimators.penalised.problem import NotConverged, Point, Problem, Solution
 from cigraph.numerics import Floats, Integers
 from cigraph.progress import ProgressCallback
@@ -11,6 +10,8 @@ MOST_STEPS = 200
 
 
 def solve_quadratic(problem: Problem, start: Floats | None, progress: ProgressCallback) -> Solution:
+    from cigraph.estimators.penalised.newton import NewtonModel  # it loads numba, which only solving should wait for
+
     point = problem.at(problem.empty_model() if start is None else start)
     history: list[tuple[float, float]] = []
     while point is not None and len(history) < MOST_STEPS:

@@ -31,8 +31,8 @@ class Dual:
         n = self.layout.channel_count
         value = log_det(factor[-n:, -n:])
         whitener = np.ascontiguousarray(lapack.dtrtri(factor, lower=True, overwrite_c=True)[0])
-        coefficients = whitener[-n:]
-        return DualPoint(self, multipliers, value, whitener, self.layout.collect(coefficients.T @ coefficients))
+        polynomial = whitener[-n:]
+        return DualPoint(self, multipliers, value, whitener, self.layout.collect(polynomial.T @ polynomial))
 
     def origin(self) -> "DualPoint":
         """Z = 0: the least-squares fit, which is the complete graph's optimum and feasible for every graph."""
@@ -41,11 +41,11 @@ class Dual:
             raise np.linalg.LinAlgError("the lag moments are singular")
         return point
 
-    def misfit(self, coefficients: Floats) -> float:
+    def misfit(self, polynomial: Floats) -> float:
         """tr(R BᵀB) − 2 log|det B₀| − n for any B. At an optimum it equals log det W."""
-        n = len(coefficients)
-        lag_zero = np.linalg.slogdet(coefficients[:, -n:]).logabsdet
-        return float(np.vdot(coefficients @ self.moments, coefficients) - 2 * lag_zero - n)
+        n = len(polynomial)
+        lag_zero = np.linalg.slogdet(polynomial[:, -n:]).logabsdet
+        return float(np.vdot(polynomial @ self.moments, polynomial) - 2 * lag_zero - n)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,14 +61,14 @@ class DualPoint:
         return self.dual.layout
 
     @property
-    def coefficients(self) -> Floats:
+    def polynomial(self) -> Floats:
         """B = [B_p … B_0], such that B applied to a lag vector is white noise of unit variance."""
         return self.whitener[-self.layout.channel_count :]
 
     def residual(self, absent: Flags) -> float:
         """The largest inverse-spectrum coefficient left on an absent pair, relative to the pair's diagonal."""
         layout = self.layout
-        size = np.sqrt(np.square(self.coefficients).reshape(-1, layout.channel_count).sum(axis=0))
+        size = np.sqrt(np.square(self.polynomial).reshape(-1, layout.channel_count).sum(axis=0))
         relative = np.abs(self.slope).max(axis=1) / (size[layout.first] * size[layout.second])
         return float(relative.max(where=absent, initial=0.0)) / 2
 
@@ -77,7 +77,7 @@ def dual_of(moments: LagMoments, work: Work | None = None) -> Dual:
     return Dual(moments.matrix, layout_of(moments.channel_count, moments.lag), work or Work())
 
 
-def transition_of(coefficients: Floats) -> Floats:
+def transition_of(polynomial: Floats) -> Floats:
     """[A_p … A_1], which forecasts a row from the p before it, for B = [B_p … B_0]."""
-    n = len(coefficients)
-    return -np.linalg.solve(coefficients[:, -n:], coefficients[:, :-n]).astype(float)
+    n = len(polynomial)
+    return -np.linalg.solve(polynomial[:, -n:], polynomial[:, :-n]).astype(float)

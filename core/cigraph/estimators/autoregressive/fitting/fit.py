@@ -26,8 +26,8 @@ class Fit:
 
     absent: Flags
     point: DualPoint
-    coefficients: Floats
-    misfit: float  # of `coefficients`, on the real moments
+    polynomial: Floats
+    misfit: float  # of `polynomial`, on the real moments
     method: Method
 
     @property
@@ -65,11 +65,11 @@ def fit_fully(start: DualPoint, absent: Flags, ask_cvxpy: bool = True) -> Fit:
     relaxed = solve_relaxation(point.dual, absent, whiten=True, eps=1e-9, max_iters=2000)
     if relaxed is None or not relaxed.accurate or relaxed.excess > RANK_TOLERANCE:
         return fit
-    return Fit(absent, fit.point, relaxed.coefficients, point.dual.misfit(relaxed.coefficients), "relaxation")
+    return Fit(absent, fit.point, relaxed.polynomial, point.dual.misfit(relaxed.polynomial), "relaxation")
 
 
 def _certified(point: DualPoint, absent: Flags) -> Fit:
-    return Fit(absent, point, point.coefficients, point.value, "newton")
+    return Fit(absent, point, point.polynomial, point.value, "newton")
 
 
 def _by_proximal_steps(stalled: DualPoint, absent: Flags, tolerance: float) -> Fit:
@@ -86,8 +86,8 @@ def _by_proximal_steps(stalled: DualPoint, absent: Flags, tolerance: float) -> F
         if not certified:
             pull *= 6
             continue
-        gain = dual.misfit(model) - dual.misfit(point.coefficients)
-        model, multipliers, pull = point.coefficients, point.multipliers, pull / 2
+        gain = dual.misfit(model) - dual.misfit(point.polynomial)
+        model, multipliers, pull = point.polynomial, point.multipliers, pull / 2
         if gain < SETTLED:
             break
     if unpulled := dual.at(multipliers):
@@ -114,6 +114,6 @@ def _lower_lag_model(dual: Dual, absent: Flags, tolerance: float) -> Floats:
         shorter = Dual(dual.moments[kept, kept], layout_of(n, lag), dual.work)
         point, certified = maximise(shorter.origin(), absent, tolerance)
         if certified:
-            model = point.coefficients
+            model = point.polynomial
             break
     return np.hstack([np.zeros((n, len(dual.moments) - model.shape[1])), model])

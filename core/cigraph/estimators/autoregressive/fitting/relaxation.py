@@ -14,7 +14,7 @@ from cigraph.numerics import Flags, Floats, log_det
 @dataclass(frozen=True, eq=False)
 class Relaxation:
     value: float  # on the scale of log det W
-    coefficients: Floats  # the B for which BᵀB shares X's last block row
+    polynomial: Floats  # the B for which BᵀB shares X's last block row
     excess: float  # the share of X's trace outside BᵀB: zero if X has rank n
     accurate: bool
 
@@ -42,8 +42,8 @@ def solve_relaxation(dual: Dual, absent: Flags, whiten: bool = False, **scs_opti
             problem.solve(solver=cp.SCS, **scs_options)
         if x.value is None:
             return None
-        coefficients = np.linalg.solve(np.linalg.cholesky(x.value[-n:, -n:]), x.value[-n:])
+        polynomial = np.linalg.solve(np.linalg.cholesky(x.value[-n:, -n:]), x.value[-n:])
     except (cp.SolverError, np.linalg.LinAlgError):
         return None
-    excess = 1 - float(np.square(coefficients).sum() / np.trace(x.value))
-    return Relaxation(float(problem.value) - n, coefficients, excess, problem.status == cp.OPTIMAL)
+    excess = 1 - float(np.square(polynomial).sum() / np.trace(x.value))
+    return Relaxation(float(problem.value) - n, polynomial, excess, problem.status == cp.OPTIMAL)

@@ -23,7 +23,7 @@ class Whittle:
         self.point, self.layout, self.work = point, point.layout, point.dual.work
         lag, n = self.layout.lag, self.layout.channel_count
         frequencies, weights = (midpoint_frequencies(lag + 1), np.ones(lag + 1)) if coarse else _quadrature(point)
-        self.spectrum = model_spectrum(point.coefficients, frequencies)
+        self.spectrum = model_spectrum(point.polynomial, frequencies)
         self.phases = np.exp(2j * np.pi * np.outer(frequencies, np.arange(-lag, lag + 1)))
         self.back = self.phases.conj() * weights[:, None] / 2
         self.work.spend(40 * self.spectrum.size * n, calls=2)

@@ -28,7 +28,7 @@ def removal_costs(point: DualPoint, edges: Integers) -> Floats:
     layout, n = point.layout, point.layout.channel_count
     point.dual.work.spend(len(edges) * 200 * layout.width**3, calls=4)
     past = layout.pair_blocks(point.whitener[:-n].T @ point.whitener[:-n], edges)
-    whole = past + layout.pair_blocks(point.coefficients.T @ point.coefficients, edges)
+    whole = past + layout.pair_blocks(point.polynomial.T @ point.polynomial, edges)
     steps = layout.spread_by_pair(_newton_steps(point, edges))
     root = np.linalg.cholesky(whole)
     eigenvalues = np.linalg.eigvalsh(root.mT @ steps @ root)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cigraph.estimators.autoregressive.search.neighbourhood import Neighbourhood, neighbourhood_of, wald_costs
+from cigraph.estimators.autoregressive.search.neighbourhood import Neighbourhood, neighbourhood_of
 from cigraph.estimators.autoregressive.search.state import Candidate, Key, SearchState
+from cigraph.model.autoregression.curvature import wald_costs
 from cigraph.numerics import Flags
 
 CHEAP = 1.0  # work that is never worth saving

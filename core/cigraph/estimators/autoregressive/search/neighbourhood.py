@@ -7,7 +7,7 @@ from scipy.linalg import solve_triangular
 
 from cigraph.estimators.autoregressive.fitting.whittle import MOST_REFITTED, Whittle, ridged_cholesky
 from cigraph.estimators.autoregressive.search.state import Candidate, SearchState
-from cigraph.model.autoregression.curvature import curvature_matrix, pair_curvatures
+from cigraph.model.autoregression.curvature import curvature_matrix, half_square, pair_curvatures
 from cigraph.model.autoregression.dual import DualPoint
 from cigraph.numerics import Floats, Integers
 
@@ -46,16 +46,6 @@ class Neighbourhood:
         blocks[np.isinf(prices)] = np.eye(width)
         left, right = np.hstack([self.left, scaled]), np.hstack([self.right, column])
         return replace(self, left=left, right=right, blocks=blocks, vectors=vectors, prices=prices)
-
-
-def half_square(vectors: Floats, blocks: Floats) -> Floats:
-    """½ vᵀT⁻¹v for each pair."""
-    return np.vecdot(vectors, np.linalg.solve(blocks, vectors[..., None])[..., 0]) / 2
-
-
-def wald_costs(complete: DualPoint, pairs: Integers) -> Floats:
-    """What the misfit rises by if one of these pairs alone is dropped from the complete graph, to second order."""
-    return half_square(complete.slope[pairs], pair_curvatures(complete, pairs))
 
 
 def neighbourhood_of(state: SearchState, candidate: Candidate) -> Neighbourhood:

@@ -8,18 +8,18 @@ import numpy as np
 
 from cigraph.errors import Cancelled, DataError
 from cigraph.estimators.autoregressive.fitting.fit import LARGE, Fit, fit_fully, polished
-from cigraph.estimators.autoregressive.lags import USUAL_LAGS, check_lag, regular_moments, usual_lags, wider_lags
+from cigraph.estimators.autoregressive.lags import USUAL_LAGS, check_lag, usual_lags, wider_lags
 from cigraph.estimators.autoregressive.model import Study
-from cigraph.estimators.autoregressive.ranking import Ranking
 from cigraph.estimators.autoregressive.search.exact import prove
 from cigraph.estimators.autoregressive.search.exhaustive import search_exhaustively
 from cigraph.estimators.autoregressive.search.local import explore_leaders, find_best, restart
 from cigraph.estimators.autoregressive.search.state import MARGIN, Candidate, SearchState
-from cigraph.model.scores import Scoring
-from cigraph.numerics import Flags
+from cigraph.model.autoregression.dual import dual_of
+from cigraph.model.ranking import Ranking
+from cigraph.model.space import GraphSpace
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import Progress, ProgressCallback
-from cigraph.settings.ranking import RankSettings, ScoreSettings, spell_lags
+from cigraph.settings.ranking import RankSettings, spell_lags
 from cigraph.work import Work
 
 MOST_ENUMERATED = 2**19
@@ -33,9 +33,8 @@ class Search:
     """One run of `rank_graphs`."""
 
     prepared: Prepared
+    space: GraphSpace
     settings: RankSettings
-    forced: Flags
-    forbidden: Flags
     progress: ProgressCallback
     study: Study = field(init=False)
     state: SearchState = field(init=False)
@@ -89,19 +88,20 @@ class Search:
         if cycle + 2 <= lags[-1] or longer[-1] < cycle + 2:
             return None
         try:
-            study = study_of(self.prepared, longer[-1], self.settings)
+            study = Study.of(self.prepared, self.space, self.settings, longer[-1])
         except DataError:  # a channel that repeats exactly each cycle
             return None
-        complete = np.zeros_like(self.forced)
-        tried = [*lags, *longer[-3:]]
-        best = min(tried, key=lambda lag: study.scoring.score(study.dual(lag).origin().value, lag, complete))
+        complete = self.space.flags([])
+
+        def score(lag: int) -> float:
+            return study.scoring.score(dual_of(study.moments.shortened(lag)).origin().value, lag, complete)
+
+        best = min([*lags, *longer[-3:]], key=score)
         return longer if best > lags[-1] else None
 
     def _start(self, lags: tuple[int, ...]) -> None:
-        self.study = study = study_of(self.prepared, lags[-1], self.settings)
-        forced = self.forced | (~study.shown & ~study.never_together)
-        forbidden = self.forbidden | (study.never_together & ~forced)
-        free = ~(forced | forbidden)
+        self.study = study = Study.of(self.prepared, self.space, self.settings, lags[-1])
+        forbidden, free = self.space.constraints(study.moments)
         self.state = SearchState(
             study.moments, study.scoring, lags, forbidden, free, self.settings.top, Work(self._report)
         )
@@ -158,25 +158,25 @@ class Search:
     def _ranking(self, fits: Iterable[Fit], cancelled: bool = False) -> Ranking:
         state, study = self.state, self.study
         models = sorted(map(study.model, fits), key=lambda model: model.score)
-        certified = {(model.lag, model.absent_flags.tobytes()) for model in models if model.certified}
+        certified = {(model.lag, model.estimate.absent.tobytes()) for model in models if model.certified}
         doubts = [bound + MARGIN for key, bound in state.uncertified.items() if key not in certified]
         level = min([self.proved_below, *doubts])
         unproved = (place for place, model in enumerate(models) if not model.certified or model.score > level)
+        lag_scores = {lag: candidate.score for lag, candidate in sorted(state.best_by_lag.items())}
+        notes = (*self.prepared.notes, *self.notes)
         return Ranking(
-            models=tuple(models),
+            models=tuple(
+                replace(model, row=row, is_best=row == 1, notes=notes, lag_scores=lag_scores)
+                for row, model in enumerate(models, 1)
+            ),
             settings=self.settings,
             lags=state.lags,
-            lag_scores={lag: candidate.score for lag, candidate in sorted(state.best_by_lag.items())},
-            candidates=state.candidates,
+            lag_scores=lag_scores,
+            free_pairs=int(state.free.sum()),
             proved_places=next(unproved, len(models)),
             cancelled=cancelled,
-            notes=(*self.prepared.notes, *self.notes),
+            notes=notes,
         )
-
-
-def study_of(prepared: Prepared, largest_lag: int, settings: ScoreSettings) -> Study:
-    moments = regular_moments(prepared, largest_lag)
-    return Study(prepared, moments, Scoring.of(settings.criterion, moments, prepared.scales), settings.adjust)
 
 
 def _check_size(search: str, state: SearchState) -> None:

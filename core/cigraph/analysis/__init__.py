@@ -1,0 +1,1 @@
+"""An analysis: the data, the choices and the answers as one value, and its saved form."""

@@ -1,0 +1,143 @@
+"""Each kind of result as text for a terminal."""
+
+import textwrap
+from functools import singledispatch
+from typing import Any
+
+import pandas as pd
+
+from cigraph.cli.output import print_table, say
+from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
+from cigraph.model.base import Model
+from cigraph.model.ranking import Ranking
+from cigraph.portfolio.result import Portfolio
+from cigraph.settings.ranking import CRITERIA
+from cigraph.stability.batch import Batch
+from cigraph.stability.bootstrap import Bootstrap
+from cigraph.stability.checks import Checks
+from cigraph.stability.comparison import Comparison
+from cigraph.stability.result import Finding
+from cigraph.stability.rolling import Rolling
+from cigraph.words import moment
+
+MOST_VERDICTS, MOST_LINKS, MOST_PAIRS = 28, 40, 60
+
+
+@singledispatch
+def print_result(result: Any, model: Any = None, all_pairs: bool = False) -> None:
+    """`model` is the one to describe, if the result is a list of them."""
+    raise NotImplementedError
+
+
+@print_result.register
+def _ranking(ranking: Ranking, model: Model, all_pairs: bool) -> None:
+    name = CRITERIA[ranking.settings.criterion]
+    table = ranking.table.reset_index().drop(columns=["log_likelihood", "certified"]).rename(columns={"score": name})
+    table["difference"] += ["" if listed.certified else " (fit not certified)" for listed in ranking]
+    say(f"{ranking.status} Scored on {ranking.samples:,} rows.\n")
+    print_table(table, **{name: ",.2f"}, delta=",.2f", weight=".2f")
+    say(f"\nThe rest describes {model.description}.")
+    _verdicts(model, all_pairs)
+
+
+@print_result.register
+def _model(result: Model, model: Model, all_pairs: bool) -> None:
+    name = CRITERIA[getattr(result.settings, "criterion", "bic")]
+    say(f"Lag {result.lag}, {result.parameters:,} parameters, {result.samples:,} rows. {result.how_obtained}")
+    say(f"Log-likelihood {result.log_likelihood:,.2f}, {name} {result.score:,.2f}\n")
+    _verdicts(result, all_pairs)
+
+
+@print_result.register
+def _penalised(result: PenalisedModel, *_: Any) -> None:
+    say(f"{result.summary}\n")
+    links = result.links.query("source != target").rename(columns={"strength": "size"})
+    if len(links):
+        print_table(links.head(MOST_LINKS), size=".3f")
+    if len(links) > MOST_LINKS:
+        say(f"... and {len(links) - MOST_LINKS:,} smaller links; --json lists them all.")
+
+
+@print_result.register
+def _path(path: PenaltyPath, model: PenalisedModel, *_: Any) -> None:
+    _penalised(model)
+    say()
+    print_table(path.table.rename_axis("row").rename(lambda place: place + 1).reset_index(), score=",.1f")
+
+
+@print_result.register
+def _portfolio(portfolio: Portfolio, *_: Any) -> None:
+    print_table(portfolio.weights.sort_values(ascending=False).reset_index(), weight=".2%")
+    if portfolio.pegged:
+        say(f"\n{portfolio.peg_note} Choose other assets with --channel.")
+    say(f"\n{portfolio.summary}\n")
+    print_table(portfolio.table.reset_index(), turnover=".2f")
+
+
+@print_result.register
+def _bootstrap(result: Bootstrap, *_: Any) -> None:
+    _opening(result)
+    _pairs(result.table.drop(columns="rule"), inclusion=".0%")
+    say(f"\nLow and high bound a 90% interval for the strength. {result.lag_sentence}")
+
+
+@print_result.register
+def _rolling(result: Rolling, *_: Any) -> None:
+    _opening(result)
+    strips = result.strengths[:, :: len(result.windows) // 60 + 1]
+    marks = ["".join("#" if x > 0 else "." if x == 0 else " " for x in strip) for strip in strips]
+    _pairs(result.table.assign(windows=marks)[result.table["share"] > 0], share=".0%")
+    span = f"from {moment(result.windows['start'].iloc[0])} to {moment(result.windows['end'].iloc[-1])}"
+    say(f"\n# marks a window with the edge, {span}. Pairs that never have one are not listed.")
+
+
+@print_result.register
+def _comparison(result: Comparison, *_: Any) -> None:
+    _opening(result)
+    _pairs(result.table, p_value=".2g", adjusted_p=".2g")
+    say(f"\n1 is {result.names[0]} ({result.samples[0]:,} rows), 2 is {result.names[1]} ({result.samples[1]:,}).")
+
+
+@print_result.register
+def _checks(result: Checks, *_: Any) -> None:
+    _opening(result)
+    for name, verdict, finding in result.table[["check", "verdict", "finding"]].itertuples(index=False):
+        say(f"{name.capitalize()}: {verdict}. {finding}")
+    say("\nTypical (root mean squared) forecast error on the held-out rows:")
+    print_table(result.forecasts)
+
+
+@print_result.register
+def _batch(batch: Batch, *_: Any) -> None:
+    say(f"{batch.summary}\n")
+    print_table(batch.table)
+    say()
+    _pairs(batch.pairs[batch.pairs["share"] > 0], share=".0%")
+
+
+def _opening(finding: Finding) -> None:
+    say(f"{finding.summary}\nThis describes {finding.model.description}.\n")
+
+
+def _verdicts(model: Model, all_pairs: bool) -> None:
+    say(textwrap.fill(model.evidence.summary, 110) + "\n")
+    pairs = model.pairs
+    shown = pairs if all_pairs else pairs.head(MOST_VERDICTS)
+    table = shown[["channel_a", "channel_b", "verdict", "strength", "score_change", "p_value", "rule"]]
+    table.insert(4, "sign", shown["sign"].map({1: "+", -1: "-", 0: ""}))
+    table["cautions"] = shown["cautions"].map(", ".join)
+    print_table(_without_idle_rule(table), strength=".3f", score_change=",.1f", p_value=".2g")
+    if len(shown) < len(pairs):
+        say(f"... and {len(pairs) - len(shown):,} weaker pairs, which --pairs prints.")
+
+
+def _pairs(table: pd.DataFrame, **formats: str) -> None:
+    answers = {name: column.map({True: "yes", False: "no"}) for name, column in table.select_dtypes(bool).items()}
+    formats = dict.fromkeys(table.select_dtypes(float), ".3f") | formats
+    print_table(_without_idle_rule(table).assign(**answers).head(MOST_PAIRS), **formats)
+    if len(table) > MOST_PAIRS:
+        say(f"... and {len(table) - MOST_PAIRS:,} more pairs; --json lists them all.")
+
+
+def _without_idle_rule(table: pd.DataFrame) -> pd.DataFrame:
+    return table.drop(columns="rule") if "rule" in table and (table["rule"] == "").all() else table

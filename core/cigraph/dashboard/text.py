@@ -1,0 +1,19 @@
+"""Users' text, shown as text."""
+
+import re
+from collections.abc import Iterable
+
+import streamlit as st
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit makes emoji, icons, links and arrows of these even when they are escaped. An unseen joiner breaks them up.
+_SHORTCUTS = re.compile(r":(?=[\w+/-]+:|//)|www(?=\.)|@|[<>~-](?=[=>-])", re.IGNORECASE)
+
+
+def as_markdown(text: str) -> str:
+    """Markdown that shows `text` as it is. Use it on all that may hold a channel's or a file's name."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _SHORTCUTS.sub("\\g<0>\u2060", " ".join(text.split())))
+
+
+def bullets(lines: Iterable[str]) -> None:
+    st.markdown("\n".join(f"- {as_markdown(line)}" for line in lines))

@@ -1,0 +1,136 @@
+"""The penalised estimator's graph, path and blocks."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from cigraph.estimators.penalised.model import PenaltyPath
+from cigraph.estimators.penalised.solution import PenalisedSolution
+from cigraph.figures.network import Link, link_width, network_figure
+from cigraph.figures.placement import Positions
+from cigraph.figures.style import BLUE, DIVERGING, FAINT, NEGATIVE, ORANGE, POSITIVE, literal, new_figure
+from cigraph.numerics import Floats
+
+MOST_LINKS = 400
+MOST_LABELS = 40
+MOST_NAMES = 30  # on the axis of a heat map
+BLOCKS_ACROSS = 3
+
+
+def links_figure(fit: PenalisedSolution, positions: Positions, height: int = 580) -> go.Figure:
+    """Same-time links are lines. Lagged links of one direction and sign share an arrow, labelled with their lags."""
+    groups: dict[tuple[str, str, bool, bool], list[tuple[int, float]]] = {}
+    for source, target, lag, strength in fit.links.query("source != target").head(MOST_LINKS).to_numpy():
+        groups.setdefault((source, target, lag > 0, strength > 0), []).append((lag, strength))
+    strongest = max((abs(members[0][1]) for members in groups.values()), default=1)
+    links, labelled = [], 0
+    for (source, target, lagged, positive), members in groups.items():
+        labelled += lagged
+        words = "; ".join(f"{f'lag {lag}' if lag else 'same time'}: {value:+.3f}" for lag, value in sorted(members))
+        link = Link(
+            source,
+            target,
+            width=link_width(members[0][1] ** 2, strongest**2, widest=7),
+            colour=POSITIVE if positive else NEGATIVE,
+            opacity=0.75,
+            arrow=lagged,
+            bend=lagged * (0.06 if positive else 0.13),
+            label=",".join(str(lag) for lag, _ in sorted(members)) if lagged and labelled <= MOST_LABELS else "",
+            hover=f"{source} {'→' if lagged else '–'} {target}, {words}",
+            legend="positive link" if positive else "negative link",
+        )
+        links.append(link)
+    return network_figure(positions, links[::-1], height=height)
+
+
+def scores_figure(path: PenaltyPath, row: int, height: int = 320) -> go.Figure:
+    """The path's own scores, with the fit in `row` ringed."""
+    table = path.table.assign(delta=lambda table: table["score"] - table["score"].min())
+    return path_figure(table, row - 1, "Score, above the best", height)
+
+
+def path_figure(table: pd.DataFrame, shown: int | None, title: str, height: int = 320) -> go.Figure:
+    """`table` has lambda1, edges and delta. A point's `customdata` is its row; the row `shown` is ringed."""
+    figure = new_figure(
+        height,
+        xaxis={"type": "log", "title": "λ1", "dtick": 1, "tickformat": "~g"},
+        yaxis=_compressed_axis(table["delta"].abs().max()) | {"title": title},
+        showlegend=False,
+    )
+    heights = np.arcsinh(table["delta"] / 10)
+    figure.add_scatter(
+        x=table["lambda1"],
+        y=heights,
+        mode="lines+markers",
+        line={"color": BLUE},
+        cliponaxis=False,
+        customdata=[[row] for row in range(len(table))],
+        hovertext=[f"λ1 = {row.lambda1:g}: {row.edges} edges, {row.delta:+,.1f}" for row in table.itertuples()],
+        hoverinfo="text",
+        unselected={"marker": {"opacity": 1}},
+    )
+    if shown is not None:
+        ring = {"symbol": "circle-open", "size": 16, "color": ORANGE, "line": {"width": 3}}
+        figure.add_scatter(
+            x=[table["lambda1"][shown]], y=[heights[shown]], marker=ring, cliponaxis=False, hoverinfo="skip"
+        )
+    return figure
+
+
+def _compressed_axis(reach: float) -> dict[str, object]:
+    """Scores span thousands while differences of ten matter, so heights are arcsinh(score / 10)."""
+    powers = 10 ** np.arange(1, np.log10(max(reach, 10)) + 1).astype(int)
+    ticks = np.concatenate([-powers[::-1], [0], powers])
+    return {"tickvals": np.arcsinh(ticks / 10), "ticktext": [f"{tick:,}" for tick in ticks], "rangemode": "tozero"}
+
+
+def blocks_figure(fit: PenalisedSolution, order: list[str]) -> go.Figure:
+    """A heat map for each lag: sources down, targets across. Colour follows the root, so that weak links show."""
+    places = [fit.space.names.index(name) for name in order]
+    blocks = fit.link_sizes[:, places][:, :, places].astype(np.float32)
+    across = min(len(blocks), BLOCKS_ACROSS)
+    down = -(-len(blocks) // across)
+    marks = np.array([-1, -0.3, -0.05, 0, 0.05, 0.3, 1])
+    bar = {"tickvals": _root(marks), "ticktext": [f"{mark:g}" for mark in marks], "thickness": 10}
+    bar |= {"len": 0.8 / down, "y": 1, "yanchor": "top"}
+    figure = new_figure(
+        down * (560 if across == 1 and len(order) > 12 else 370),
+        coloraxis={"colorscale": DIVERGING, "cmin": -1, "cmax": 1, "colorbar": bar},
+    )
+    named = len(order) <= MOST_NAMES
+    axis = {"showgrid": False, "fixedrange": True, "constrain": "domain", "showline": True, "mirror": True}
+    axis |= {"linecolor": FAINT, "showticklabels": named, "tickfont": {"size": 9 if len(order) > 12 else 12}}
+    # Cells are numbered, because shortened names may coincide.
+    axis |= {"tickvals": list(range(len(order))), "ticktext": [literal(name, 12) for name in order]}
+    for lag, block in enumerate(blocks):
+        row, column = divmod(lag, across)
+        x, y = (f"{letter}{lag + 1 if lag else ''}" for letter in "xy")
+        left, top = column / across, 1 - row / down
+        figure.layout[f"xaxis{lag + 1}"] = axis | {
+            "anchor": y,
+            "domain": [left, left + 0.94 / across],
+            "tickangle": -90,
+        }
+        figure.layout[f"yaxis{lag + 1}"] = axis | {
+            "anchor": x,
+            "domain": [top - (0.76 if down > 1 else 0.99) / down, top],
+            "autorange": "reversed",
+            "scaleanchor": x,
+            "showticklabels": named and column == 0,
+        }
+        figure.add_heatmap(
+            z=np.where(block == 0, np.nan, _root(block)),
+            customdata=block,
+            hovertemplate="%{y} → %{x}: %{customdata:.3f}<extra></extra>",
+            hoverongaps=False,
+            xaxis=x,
+            yaxis=y,
+            coloraxis="coloraxis",
+        )
+        place = {"x": 0.5, "y": 1, "xref": f"{x} domain", "yref": f"{y} domain", "yshift": 12}
+        figure.add_annotation(text=f"Lag {lag}" if lag else "Same time", showarrow=False, yanchor="middle", **place)
+    return figure
+
+
+def _root(values: Floats) -> Floats:
+    return np.sign(values) * np.sqrt(np.abs(values))

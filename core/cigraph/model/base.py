@@ -1,0 +1,235 @@
+"""The model that every estimator returns. Evidence, stability, figures and exports use nothing else."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from cigraph.errors import DataError, unknown_name
+from cigraph.model.autoregression.dual import DualPoint, transition_of
+from cigraph.model.estimate import Estimate, Refitter
+from cigraph.model.space import GraphSpace, Pair
+from cigraph.model.spectra import Spectra, midpoint_frequencies, spectra_of
+from cigraph.numerics import Flags, Floats
+from cigraph.preparation.moments import LagMoments
+from cigraph.preparation.prepared import Prepared
+from cigraph.progress import ProgressCallback, silent
+from cigraph.result import Result, records
+from cigraph.settings.base import Settings
+from cigraph.work import Work
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from cigraph.evidence.evidence import Evidence
+
+# What a refit chooses anew: only the coefficients, the graph too, or the lag as well.
+Freedom = Literal["coefficients", "graph", "lag"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Model(Result, ABC):
+    """A graph of the channels, with a spectrum at any frequency and a score. A lower score is better."""
+
+    prepared: Prepared
+    space: GraphSpace
+    moments: LagMoments  # those that it is scored on, which may be of a larger lag
+    estimate: Estimate
+    parameters: int
+    log_likelihood: float
+    score: float
+    settings: Settings
+    notes: tuple[str, ...]
+    row: int = 1  # its place in the ranking or on the path that it came from
+    is_best: bool = True  # among those
+    # Not a cached_property: on Python 3.11 its lock is shared, so one user's evidence would hold up another's.
+    known_evidence: list["Evidence"] = field(default_factory=list)
+
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """Which model this is, in words that can follow "This describes"."""
+
+    @property
+    @abstractmethod
+    def how_obtained(self) -> str: ...
+
+    @abstractmethod
+    def refitter(self, freedom: Freedom = "graph") -> Refitter:
+        """The means to fit the same kind of model to other moments."""
+
+    @property
+    def certified(self) -> bool:
+        """True if the fit is proved to be the best of its kind."""
+        return True
+
+    def score_changes(self, complete: DualPoint, work: Work) -> tuple[Floats, Flags]:
+        """What flipping each pair does to the score, and whether that is approximate. NaN if it is not known."""
+        unknown = np.full(len(self.estimate.absent), np.nan)
+        return unknown, np.isnan(unknown)
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return self.space.channels
+
+    @property
+    def lag(self) -> int:
+        return self.estimate.lag
+
+    @property
+    def samples(self) -> int:
+        """N, the number of rows on which the model is scored."""
+        return round(self.moments.samples)
+
+    @property
+    def edges(self) -> list[Pair]:
+        return self.space.named(~self.estimate.absent)
+
+    @property
+    def absent(self) -> list[Pair]:
+        """The pairs without an edge."""
+        return self.space.named(self.estimate.absent)
+
+    @property
+    def graph(self) -> nx.Graph:
+        """Each edge has a `strength` from 0 to 1: its squared partial coherence, averaged over frequency."""
+        return self.space.graph(~self.estimate.absent, self.estimate.strengths())
+
+    @property
+    def evidence(self) -> "Evidence":
+        """Figures, a verdict and a sentence for every pair, and a summary. Computed when first asked for."""
+        return self.explain()
+
+    def explain(self, progress: ProgressCallback = silent) -> "Evidence":
+        """The `evidence`, with reports on the progress of computing it."""
+        from cigraph.evidence.explain import explain
+
+        if not self.known_evidence:
+            self.known_evidence.append(explain(self, progress))
+        return self.known_evidence[0]
+
+    @property
+    def summary(self) -> str:
+        return self.evidence.summary
+
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """The table of `evidence`."""
+        return self.evidence.table
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """A_k of x(t) = Σ A_k x(t−k) + noise, in the user's units: a row for each lag and channel x(t)."""
+        names, scales = self.space.names, self.prepared.scales
+        n = len(names)
+        by_lag = transition_of(self.estimate.polynomial).reshape(n, -1, n).transpose(1, 0, 2)[::-1]
+        index = pd.MultiIndex.from_product([range(1, len(by_lag) + 1), names], names=["lag", "channel"])
+        return pd.DataFrame((by_lag * scales[:, None] / scales).reshape(-1, n), index=index, columns=list(names))
+
+    def spectra(self, frequencies: Floats | None = None) -> Spectra:
+        """Power, coherence and partial coherence of all modelled channels, at frequencies in cycles per step."""
+        frequencies = midpoint_frequencies(128) if frequencies is None else np.ravel(frequencies)
+        if not len(frequencies) or frequencies.dtype.kind not in "fiu" or not np.isfinite(frequencies).all():
+            raise DataError("Frequencies must be numbers in cycles per step, from 0 to 0.5, such as [1 / 24].")
+        spectrum, inverse = self.estimate.spectrum(frequencies), self.estimate.inverse_spectrum(frequencies)
+        return spectra_of(spectrum, inverse, frequencies, self.space.names, self.prepared.scales)
+
+    def coherence(self, frequencies: Floats | None = None) -> pd.DataFrame:
+        """How closely each two channels move together, with nothing held fixed.
+
+        Parameters
+        ----------
+        frequencies : array of float, optional
+            In cycles per step, from 0 to 0.5. By default, 128 evenly spaced ones.
+
+        Returns
+        -------
+        DataFrame
+            Squared coherence, with a row for each frequency and a column `[a, b]` for each two channels.
+
+        Examples
+        --------
+        >>> frame, _ = cigraph.simulate(channels=3, rows=500)
+        >>> cigraph.fit_graph(frame, lag=2).coherence([1 / 24])["x1", "x2"].shape
+        (1,)
+        """
+        spectra = self.spectra(frequencies)
+        return spectra.frame(spectra.coherence)
+
+    def partial_coherence(self, frequencies: Floats | None = None) -> pd.DataFrame:
+        """How closely each two channels move together, with all others held fixed.
+
+        Parameters
+        ----------
+        frequencies : array of float, optional
+            In cycles per step, from 0 to 0.5. By default, 128 evenly spaced ones.
+
+        Returns
+        -------
+        DataFrame
+            Squared partial coherence, laid out like `coherence`.
+
+        Examples
+        --------
+        >>> frame, _ = cigraph.simulate(channels=3, rows=500)
+        >>> model = cigraph.fit_graph(frame, lag=2, absent=[("x1", "x2")])
+        >>> bool(model.partial_coherence()["x1", "x2"].max() < 1e-12)
+        True
+        """
+        spectra = self.spectra(frequencies)
+        return spectra.frame(spectra.partial_coherence)
+
+    def plot_spectra(self, *channels: str) -> "go.Figure":
+        """Draw the model's spectra over those measured from the series, as the Spectra page does.
+
+        Parameters
+        ----------
+        *channels : str
+            Two names give that pair's figure, and more give a grid. By default, a grid of up to eight.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> frame, _ = cigraph.simulate(channels=4, rows=500)
+        >>> figure = cigraph.rank_graphs(frame).best.plot_spectra("x1", "x2")
+        """
+        from cigraph.figures.spectra import ModelSpectra, pair_figure, spectra_grid
+
+        names = [str(name) for name in channels]
+        for name in names:
+            if name not in self.channels:
+                raise unknown_name("channel", name, self.channels)
+        spectra = ModelSpectra.of(self)
+        return pair_figure(spectra, names[0], names[1]) if len(names) == 2 else spectra_grid(spectra, names)
+
+    def outline(self) -> dict[str, Any]:
+        """The part of the JSON that needs no evidence."""
+        names = ("lag", "parameters", "log_likelihood", "score", "certified", "how_obtained")
+        pairs = {"edges": [list(pair) for pair in self.edges], "absent": [list(pair) for pair in self.absent]}
+        return {name: getattr(self, name) for name in names} | pairs
+
+    def to_dict(self) -> dict[str, Any]:
+        context = {"channels": list(self.channels), "samples": self.samples, "notes": list(self.notes)}
+        return context | self.outline() | self.findings()
+
+    def findings(self) -> dict[str, Any]:
+        """The part of the JSON that holds the evidence, and says which model that is about."""
+        return {
+            "describes": self.description,
+            "row": self.row,
+            "summary": self.summary,
+            "pairs": records(self.evidence.with_sentences()),
+        }
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"pairs": self.pairs, "coefficients": self.coefficients.reset_index(allow_duplicates=True)}
+
+    def _display(self) -> tuple[str, pd.DataFrame]:
+        edges = self.space.table(strength=self.estimate.strengths()).query("strength > 0")
+        return f"The edges of {self.description}", edges.sort_values("strength", ascending=False, ignore_index=True)
