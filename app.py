@@ -16,6 +16,10 @@ STYLE = """<style>
 :has(> .st-key-preload), .st-key-preload {display: none}
 /* A table's own download would hand a spreadsheet a name such as =1+1 as a formula. Our exports keep it text. */
 button[aria-label="Download as CSV"] {display: none}
+/* Long names often differ only at their ends, so lists and chosen items wrap them. */
+[role=option] > div, [data-tag] > span {white-space: normal; overflow-wrap: anywhere; line-height: 1.05}
+[data-tag] {height: auto !important; min-height: 1.75rem; padding-block: 0.15rem}
+[data-testid=stMultiSelectDropdown] {min-width: min(22rem, 85vw)}
 </style>"""
 
 

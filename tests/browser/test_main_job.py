@@ -18,7 +18,7 @@ def links(tab):
 
 
 def names(tab, key="graph"):
-    return figure(tab, key).locator(".scatterlayer .trace").last.locator(".textpoint").all_text_contents()
+    return figure(tab, key).locator(".annotation-text").all_text_contents()
 
 
 def ticks(tab, key, axis="y"):
@@ -117,7 +117,7 @@ def test_channel_names_stay_text(server, new_tab, tmp_path):
 
     report = new_tab(download(go_to(tab, "Graph"), "report", tmp_path / "report.html").as_uri())
     expect(report.locator("#finding4 .main-svg").first).to_be_visible()
-    assert report.locator("#graph .textpoint").all_text_contents() == AWKWARD_NAMES
+    assert report.locator("#graph .annotation-text").all_text_contents() == AWKWARD_NAMES
     assert "<script> and ![x](y) have" in report.inner_text("body")
     expect(report.get_by_role("heading", name="Do the links differ")).to_be_visible()
     assert not report.locator("img, a:not(.modebar-btn)").count()

@@ -15,7 +15,7 @@ def upload_as(tab, user):
 
 def expect_graph_of(tab, user):
     own = [f"user{user} x{number}" for number in (1, 2, 3)]
-    expect(tab.locator(".st-key-graph .textpoint")).to_have_text(own, timeout=120_000)
+    expect(tab.locator(".st-key-graph .annotation-text")).to_have_text(own, timeout=120_000)
 
 
 def test_ten_users_see_their_own_data_and_a_long_job_holds_up_nobody(server, new_tab):

@@ -68,8 +68,10 @@ def test_each_cell_of_the_matrix_reports_the_pair_that_it_shows():
 
 
 def test_names_of_close_nodes_take_different_sides():
-    nodes = network_figure({"first": (0.5, 0), "second": (0.5, 0.01)}, [Link("first", "second")]).data[-1]
-    assert nodes.text == ("first", "second") and nodes.textposition[0] != nodes.textposition[1]
+    figure = network_figure({"first": (0.5, 0), "second": (0.5, 0.01)}, [Link("first", "second")])
+    first, second = figure.layout.annotations
+    assert (first.text, second.text) == ("first", "second")
+    assert (first.xanchor, first.yanchor) != (second.xanchor, second.yanchor)
 
 
 def test_a_graph_without_edges_is_drawn():

@@ -56,7 +56,7 @@ def test_figures_show_direction_lag_and_sign_with_names_as_text(frame):
     assert drawn == {"lines": POSITIVE, "lines+markers": NEGATIVE}
     assert [trace.text for trace in graph.data if trace.mode == "text"] == [("2",)]
     blocks = blocks_figure(fit.solution, list(fit.channels))
-    assert blocks.data[2].z[0, 1] < 0 == blocks.data[2].customdata[1, 0]
+    assert blocks.data[2].z[0, 1] < 0 and not blocks.data[2].hovertext[1][0]
     assert not any("<" in name for name in blocks.layout.xaxis.ticktext)
 
 

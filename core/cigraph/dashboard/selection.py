@@ -19,6 +19,7 @@ from cigraph.dashboard.text import as_markdown
 from cigraph.dashboard.widgets import show_figure
 from cigraph.evidence.evidence import Evidence
 from cigraph.figures.model import GraphDrawing
+from cigraph.figures.names import short_names
 from cigraph.figures.spectra import ModelSpectra, pair_figure
 from cigraph.model.base import Model
 from cigraph.model.ranking import Ranking
@@ -103,7 +104,8 @@ def draw_pair(
 ) -> None:
     """Boxes to pick two channels, what the data say about them, and their spectra."""
     a, b = selection.pair
-    look = {"options": selection.model.channels, "label_visibility": "collapsed"}
+    channels = selection.model.channels
+    look = {"options": channels, "format_func": short_names(channels, 18).get, "label_visibility": "collapsed"}
     left, right = st.columns(2, gap="xsmall")
     show_value(left.selectbox, "One channel", f"{page}_first", a, lambda name: selection.select_pair((name, b)), **look)
     show_value(right.selectbox, "The other", f"{page}_second", b, lambda name: selection.select_pair((a, name)), **look)

@@ -16,6 +16,7 @@ from cigraph.dashboard.text import as_markdown, bullets
 from cigraph.dashboard.uploads import drop_zone
 from cigraph.dashboard.widgets import offer_csv, show_figure
 from cigraph.figures import stability as figures
+from cigraph.figures.names import short_names
 from cigraph.figures.placement import Positions
 from cigraph.model.base import Model
 from cigraph.reading.sources import Upload
@@ -65,9 +66,9 @@ def solid_edges(model: Model) -> None:
         f"from random stretches of it. {result.lag_sentence} Click an edge for its spectra."
     )
     pairs = pairs_in(result.table)
-    pair = viewed(
-        st.selectbox, "Spectra of", "stability_pair", pairs[0], options=pairs, format_func=" – ".join, width=320
-    )
+    labels = short_names(model.channels)
+    look = {"format_func": lambda pair: " – ".join(labels[name] for name in pair), "width": 420}
+    pair = viewed(st.selectbox, "Spectra of", "stability_pair", pairs[0], options=pairs, **look)
     show_figure(figures.band_figure(result, *pair), "bands")
     st.caption("Solid lines are measured and dashed ones are the model's. The bands hold 90% of the resampled models.")
     _details(result)

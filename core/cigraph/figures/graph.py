@@ -9,9 +9,10 @@ import networkx as nx
 import numpy as np
 import plotly.graph_objects as go
 
-from cigraph.figures.network import CROWDED, LONGEST_NAME, Link, link_width, network_figure
+from cigraph.figures.names import hover_text, name_ticks, tick_hovers
+from cigraph.figures.network import CROWDED, Link, link_width, network_figure
 from cigraph.figures.placement import Positions, communities, on_ring, ring_layout
-from cigraph.figures.style import BLUE, FAINT, GREY, ORANGE, PALETTE, RED, SEQUENTIAL, literal, new_figure
+from cigraph.figures.style import BLUE, FAINT, GREY, ORANGE, PALETTE, RED, SEQUENTIAL, new_figure
 from cigraph.model.space import Pair
 
 STRENGTH_STEPS = (0.0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
@@ -112,18 +113,24 @@ def matrix_figure(graph: nx.Graph, groups: Sequence[Sequence[str]] | None = None
     names = [name for group in groups for name in group]
     strengths = nx.to_numpy_array(graph, names, weight="strength")
     top = strengths.max() or 1.0
-    axis = {
-        "tickvals": list(range(len(names))),
-        "ticktext": [literal(name, LONGEST_NAME) for name in names],
+    axis = name_ticks(names) | {
         "tickfont": {"size": min(12, height / len(names) * (0.95 if len(names) > 2 * CROWDED else 0.85))},
         "showgrid": False,
         "constrain": "domain",
     }
     ends = np.cumsum([0, *map(len, groups)]) - 0.5
     frames = [{"x0": a, "y0": a, "x1": b, "y1": b} for a, b in pairwise(ends)]
+    named_below = len(names) <= 2 * CROWDED
+    upright = sum(map(len, names)) > 40
+    below = axis | {
+        "range": [-0.5, len(names) - 0.5],
+        "showticklabels": named_below,
+        "tickangle": -90 if upright else 0,
+    }
     figure = new_figure(
         height,
-        xaxis=axis | {"range": [-0.5, len(names) - 0.5], "showticklabels": len(names) <= 2 * CROWDED},
+        annotations=tick_hovers(axis, names, "left") + (tick_hovers(below, names, "bottom") if named_below else []),
+        xaxis=below,
         yaxis=axis | {"range": [len(names) - 0.5, -0.5], "scaleanchor": "x", "constraintoward": "top"},
         shapes=[
             frame | {"type": "rect", "line": {"color": GREY if groups[1:] else FAINT, "width": 1}} for frame in frames
@@ -152,7 +159,7 @@ def matrix_figure(graph: nx.Graph, groups: Sequence[Sequence[str]] | None = None
         mode="markers",
         marker={"symbol": "square", "size": max(0.7 * height / len(names), 4), "color": "rgba(0,0,0,0)"},
         customdata=pairs,
-        hovertext=[literal(_hover(a, b, s)) for (a, b), s in zip(pairs, strengths[rows, columns], strict=True)],
+        hovertext=[hover_text(_hover(a, b, s)) for (a, b), s in zip(pairs, strengths[rows, columns], strict=True)],
         hoverinfo="text",
     )
 

@@ -24,7 +24,7 @@ def recovery_figure(recovery: Recovery, height: int = 300) -> go.Figure:
     positions = on_ring([names])
     if len(names) <= 3:  # the first and the last at the base, whether or not there is one between them
         positions = {names[1]: (0.0, 0.8), names[0]: (-1.0, -0.8), names[-1]: (1.0, -0.8)}
-    return network_figure(positions, links, height=height).update_traces(textfont_size=17, selector=-1)
+    return network_figure(positions, links, height=height, font=17)
 
 
 def excerpt_figure(series: pd.DataFrame, height: int = 300) -> go.Figure:

@@ -8,20 +8,17 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from rich.cells import cell_len
 
+from cigraph.figures.names import hover_text, lines_of, short_names
 from cigraph.figures.placement import Positions
 from cigraph.figures.style import BLUE, GREY, literal, new_figure
 from cigraph.numerics import Floats
 
 CROWDED = 20  # with more channels on a ring, names point outward like spokes and links curve inward
-LONGEST_NAME = 22
+SPOKE_LETTERS, LINE_LETTERS = 18, 13  # of a name that points outward, and of one line of any other
 NODE_CLEARANCE = 24  # pixels around a node in which a click never goes to a link
-_SIDES = {
-    f"{upright} {across}": (x, y)
-    for y, upright in enumerate(("bottom", "middle", "top"), -1)
-    for x, across in enumerate(("left", "center", "right"), -1)
-    if x or y
-}
+_SIDES = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]  # of a node
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,12 @@ def link_width(strength: float, strongest: float, widest: float = 11) -> float:
 
 
 def network_figure(
-    positions: Positions, links: Sequence[Link], *, colours: Mapping[str, str] | None = None, height: int = 440
+    positions: Positions,
+    links: Sequence[Link],
+    *,
+    colours: Mapping[str, str] | None = None,
+    height: int = 440,
+    font: int | None = None,
 ) -> go.Figure:
     """`positions` lie within ±1, and `colours` are those of the nodes. Later links are drawn over earlier ones.
 
@@ -57,34 +59,30 @@ def network_figure(
     on_ring = np.allclose(np.hypot(*points.T), 1)
     spokes = on_ring and len(points) > CROWDED
     size = 18 if len(points) <= 10 else 13 if len(points) <= CROWDED else 9
-    font = 14 if len(points) <= 10 else 12 if len(points) <= 40 else 10
-    names = [literal(name, LONGEST_NAME) for name in positions]
-    name_pixels = min(max(map(len, positions)), LONGEST_NAME) * font * 0.55 + size + 12
-    # The radius in pixels that leaves room for the names; plotly shrinks it where the figure is narrow.
+    font = font or (14 if len(points) <= 10 else 12 if len(points) <= 40 else 10)
+    labels = short_names(positions, SPOKE_LETTERS) if spokes else short_names(positions)
+    name_pixels = max(map(cell_len, labels.values())) * font * 0.55 + size + 12
+    # About the radius in pixels; it is less where the figure is narrow.
     legend = 28 * any(link.legend for link in links)
     radius = max((height - legend) / 2 - (name_pixels if spokes else 2.4 * font), 60)
-    axis = {"visible": False, "fixedrange": on_ring}  # a map can be zoomed
-    reach_x, reach_y = 1 + name_pixels / radius, (height - legend) / 2 / radius
+    # An automatic range makes room for annotations, at any width. So the names are those, and none is cut off.
+    axis = {"visible": False, "fixedrange": on_ring, "autorangeoptions": {"include": [-1, 1]}}  # a map can be zoomed
     figure = new_figure(
         height,
-        xaxis=axis | {"range": [-reach_x, reach_x]},
-        yaxis=axis | {"range": [-reach_y, reach_y], "scaleanchor": "x"},
+        xaxis=axis,
+        yaxis=axis | {"scaleanchor": "x"},
         margin={"l": 0, "r": 0, "t": 0, "b": legend},
         legend={"y": 0, "yanchor": "top", "x": 0.5, "xanchor": "center", "itemclick": False, "itemdoubleclick": False},
         showlegend=bool(legend),
-        annotations=list(map(_spoke, names, points, [font] * len(names))) if spokes else [],
+        annotations=_names(labels, points, radius, font, size, spokes),
     )
     curves = [_curve(np.array(positions[link.a]), np.array(positions[link.b]), link.bend, spokes) for link in links]
-    sides = _free_sides(points * radius, [min(len(name), LONGEST_NAME) for name in positions], font, size)
     nodes = {
         "x": points[:, 0],
         "y": points[:, 1],
-        "mode": "markers" if spokes else "markers+text",
+        "mode": "markers",
         "marker": {"size": size, "color": [(colours or {}).get(name, GREY) for name in positions]},
-        "text": [name if side else "" for name, side in zip(names, sides, strict=True)],
-        "textposition": [side or "top center" for side in sides],
-        "textfont": {"size": font},
-        "hovertext": list(map(literal, positions)),
+        "hovertext": list(map(hover_text, positions)),
         "hoverinfo": "text",
         "customdata": [[name] for name in positions],
         "unselected": {"marker": {"opacity": 1}},
@@ -145,7 +143,7 @@ def _handles(links: Sequence[Link], curves: list[Floats], nodes: Floats, clearan
         "y": y.tolist(),
         "mode": "markers",
         "marker": {"size": 14, "color": "rgba(0,0,0,0)"},
-        "hovertext": [literal(link.hover or f"{link.a} – {link.b}") for link in owners],
+        "hovertext": [hover_text(link.hover or f"{link.a} – {link.b}") for link in owners],
         "hoverinfo": "text",
         "customdata": [[link.a, link.b] for link in owners],
     }
@@ -156,14 +154,33 @@ def _handles(links: Sequence[Link], curves: list[Floats], nodes: Floats, clearan
     return [trace | {"showlegend": False} for trace in ([labels, handles] if labelled else [handles])]
 
 
-def _free_sides(pixels: Floats, lengths: list[int], font: int, size: int) -> list[str | None]:
+def _names(
+    labels: Mapping[str, str], points: Floats, radius: float, font: int, size: int, spokes: bool
+) -> list[dict[str, Any]]:
+    """An annotation for each node that has room for one. A shortened name is told in full on hover."""
+    lines = [[label] if spokes else lines_of(label, LINE_LETTERS) for label in labels.values()]
+    if spokes:
+        placings: list[dict[str, Any] | None] = [_spoke(point, font) for point in points]
+    else:
+        halves = font * np.array([[0.26 * max(map(cell_len, each)), 0.6 * len(each)] for each in lines])
+        placings = [_beside(side, size) if side else None for side in _free_sides(points * radius, halves, size)]
+    look = {"borderpad": 0, "borderwidth": 0, "font": {"size": font}, "showarrow": False}
+    annotations = []
+    for name, own_lines, (x, y), placing in zip(labels, lines, points, placings, strict=True):
+        if placing:
+            hover = {} if labels[name] == name else {"hovertext": hover_text(name)}
+            annotations.append({"x": x, "y": y, "text": "<br>".join(map(literal, own_lines))} | look | placing | hover)
+    return annotations
+
+
+def _free_sides(pixels: Floats, halves: Floats, size: int) -> list[tuple[int, int] | None]:
     """For each node, the most outward side on which its name covers nothing. Without one, hovering tells the name."""
     taken = [np.array([*point, size / 2, size / 2]) for point in pixels]  # centres and half sizes of boxes
-    sides: list[str | None] = []
-    for point, length in zip(pixels, lengths, strict=True):
-        half, boxes, free = np.array([0.26 * font * length, 0.55 * font]), np.array(taken), None
-        for side in sorted(_SIDES, key=lambda side: -(point @ _SIDES[side]) / math.hypot(*_SIDES[side])):
-            centre = point + (half + size / 2 + 1) * _SIDES[side]
+    sides: list[tuple[int, int] | None] = []
+    for point, half in zip(pixels, halves, strict=True):
+        boxes, free = np.array(taken), None
+        for side in sorted(_SIDES, key=lambda side: -(point @ side) / math.hypot(*side)):
+            centre = point + (half + size / 2 + 1) * side
             if not (np.abs(boxes[:, :2] - centre) < boxes[:, 2:] + half).all(axis=1).any():
                 free = side
                 taken.append(np.array([*centre, *half]))
@@ -172,22 +189,28 @@ def _free_sides(pixels: Floats, lengths: list[int], font: int, size: int) -> lis
     return sides
 
 
-def _spoke(name: str, point: Floats, font: int) -> dict[str, Any]:
-    """A name that starts at its node and points away from the centre."""
+def _beside(side: tuple[int, int], size: int) -> dict[str, Any]:
+    x, y = side
+    anchor = ("right", "center", "left")[x + 1]
+    apart = size / 2 + (0 if x and y else 3)
+    return {
+        "xanchor": anchor,
+        "align": anchor,
+        "yanchor": ("top", "middle", "bottom")[y + 1],
+        "xshift": apart * x,
+        "yshift": apart * y,
+    }
+
+
+def _spoke(point: Floats, font: int) -> dict[str, Any]:
+    """The placing of a name that starts at its node and points away from the centre."""
     x, y = point
     angle = math.degrees(math.atan2(y, x))
     return {
-        "text": name,
-        "x": x,
-        "y": y,
         "textangle": -angle if x >= 0 else 180 - angle,
         "xanchor": "left" if x >= 0 else "right",
         "yanchor": "bottom" if y >= 0 else "top",
         # Anchors are corners of the box around the turned text, which lie half a line off the text's own axis.
         "xshift": 8 * x - math.copysign(0.65 * font * y, x if x else 1),
         "yshift": 8 * y - math.copysign(0.65 * font * x, y if y else 1),
-        "borderpad": 0,
-        "borderwidth": 0,
-        "font": {"size": font},
-        "showarrow": False,
     }

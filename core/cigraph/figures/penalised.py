@@ -6,15 +6,18 @@ import plotly.graph_objects as go
 
 from cigraph.estimators.penalised.model import PenaltyPath
 from cigraph.estimators.penalised.solution import PenalisedSolution
+from cigraph.figures.names import hover_text, name_ticks, tick_hovers
 from cigraph.figures.network import Link, link_width, network_figure
 from cigraph.figures.placement import Positions
-from cigraph.figures.style import BLUE, DIVERGING, FAINT, NEGATIVE, ORANGE, POSITIVE, literal, new_figure
+from cigraph.figures.style import BLUE, DIVERGING, FAINT, NEGATIVE, ORANGE, POSITIVE, new_figure
 from cigraph.numerics import Floats
 
 MOST_LINKS = 400
 MOST_LABELS = 40
 MOST_NAMES = 30  # on the axis of a heat map
 BLOCKS_ACROSS = 3
+BLOCK_LETTERS = 16  # of a name beside a block
+THINNEST_LINK = 0.8  # pixels added to every link: a hairline has no colour, and so no sign
 
 
 def links_figure(fit: PenalisedSolution, positions: Positions, height: int = 580) -> go.Figure:
@@ -30,9 +33,9 @@ def links_figure(fit: PenalisedSolution, positions: Positions, height: int = 580
         link = Link(
             source,
             target,
-            width=link_width(members[0][1] ** 2, strongest**2, widest=7),
+            width=THINNEST_LINK + link_width(members[0][1] ** 2, strongest**2, widest=6.5),
             colour=POSITIVE if positive else NEGATIVE,
-            opacity=0.75,
+            opacity=0.9,
             arrow=lagged,
             bend=lagged * (0.06 if positive else 0.13),
             label=",".join(str(lag) for lag, _ in sorted(members)) if lagged and labelled <= MOST_LABELS else "",
@@ -93,15 +96,18 @@ def blocks_figure(fit: PenalisedSolution, order: list[str]) -> go.Figure:
     marks = np.array([-1, -0.3, -0.05, 0, 0.05, 0.3, 1])
     bar = {"tickvals": _root(marks), "ticktext": [f"{mark:g}" for mark in marks], "thickness": 10}
     bar |= {"len": 0.8 / down, "y": 1, "yanchor": "top"}
+    name_pixels = 7 * min(max(map(len, order)), BLOCK_LETTERS)  # the names stand upright below each block
+    row_pixels = (520 if across == 1 and len(order) > 12 else 330) + name_pixels
+    filled = 1 - (name_pixels + 50) / row_pixels
     figure = new_figure(
-        down * (560 if across == 1 and len(order) > 12 else 370),
+        down * row_pixels,
         coloraxis={"colorscale": DIVERGING, "cmin": -1, "cmax": 1, "colorbar": bar},
     )
     named = len(order) <= MOST_NAMES
     axis = {"showgrid": False, "fixedrange": True, "constrain": "domain", "showline": True, "mirror": True}
     axis |= {"linecolor": FAINT, "showticklabels": named, "tickfont": {"size": 9 if len(order) > 12 else 12}}
-    # Cells are numbered, because shortened names may coincide.
-    axis |= {"tickvals": list(range(len(order))), "ticktext": [literal(name, 12) for name in order]}
+    axis |= name_ticks(order, BLOCK_LETTERS)
+    notes = []
     for lag, block in enumerate(blocks):
         row, column = divmod(lag, across)
         x, y = (f"{letter}{lag + 1 if lag else ''}" for letter in "xy")
@@ -113,23 +119,33 @@ def blocks_figure(fit: PenalisedSolution, order: list[str]) -> go.Figure:
         }
         figure.layout[f"yaxis{lag + 1}"] = axis | {
             "anchor": x,
-            "domain": [top - (0.76 if down > 1 else 0.99) / down, top],
+            "domain": [top - (filled if down > 1 else 0.99) / down, top],
             "autorange": "reversed",
             "scaleanchor": x,
             "showticklabels": named and column == 0,
         }
         figure.add_heatmap(
             z=np.where(block == 0, np.nan, _root(block)),
-            customdata=block,
-            hovertemplate="%{y} → %{x}: %{customdata:.3f}<extra></extra>",
+            hovertext=_cell_hovers(block, order),
+            hoverinfo="text",
             hoverongaps=False,
             xaxis=x,
             yaxis=y,
             coloraxis="coloraxis",
         )
         place = {"x": 0.5, "y": 1, "xref": f"{x} domain", "yref": f"{y} domain", "yshift": 12}
-        figure.add_annotation(text=f"Lag {lag}" if lag else "Same time", showarrow=False, yanchor="middle", **place)
-    return figure
+        notes.append(place | {"text": f"Lag {lag}" if lag else "Same time", "showarrow": False, "yanchor": "middle"})
+        if named:
+            notes += tick_hovers(axis | {"tickangle": -90}, order, "bottom", x[1:])
+            notes += tick_hovers(axis, order, "left", x[1:]) if column == 0 else []
+    return figure.update_layout(annotations=notes)
+
+
+def _cell_hovers(block: Floats, names: list[str]) -> list[list[str]]:
+    hovers = [[""] * len(names) for _ in names]
+    for source, target in np.argwhere(block):
+        hovers[source][target] = hover_text(f"{names[source]} → {names[target]}: {block[source, target]:+.3f}")
+    return hovers
 
 
 def _root(values: Floats) -> Floats:

@@ -2,7 +2,8 @@
 
 import plotly.graph_objects as go
 
-from cigraph.figures.style import BLUE, GREEN, GREY, NEGATIVE, ORANGE, POSITIVE, literal, new_figure
+from cigraph.figures.names import hover_text, name_ticks, tick_hovers
+from cigraph.figures.style import BLUE, GREEN, GREY, NEGATIVE, ORANGE, POSITIVE, new_figure
 from cigraph.portfolio.result import Portfolio
 
 MOST_BARS = 40
@@ -13,18 +14,17 @@ def weights_figure(portfolio: Portfolio, height: int = 440) -> go.Figure:
     weights = portfolio.weights
     weights = weights[weights.abs().nlargest(MOST_BARS).index].sort_values()
     places = list(range(len(weights)))
-    names = {"tickvals": places, "ticktext": [literal(name, 18) for name in weights.index], "showgrid": False}
+    names = list(weights.index)
+    rows = name_ticks(names) | {"showgrid": False, "tickfont": {"size": 12 if len(places) <= 20 else 10}}
     figure = new_figure(
-        height,
-        xaxis={"tickformat": ".0%", "showgrid": True},
-        yaxis=names | {"tickfont": {"size": 12 if len(places) <= 20 else 10}},
+        height, xaxis={"tickformat": ".0%", "showgrid": True}, yaxis=rows, annotations=tick_hovers(rows, names, "left")
     )
     return figure.add_bar(
         x=weights.to_numpy(),
         y=places,
         orientation="h",
         marker_color=[POSITIVE if weight >= 0 else NEGATIVE for weight in weights],
-        hovertext=[f"{literal(name)}: {weight:.2%}" for name, weight in weights.items()],
+        hovertext=[hover_text(f"{name}: {weight:.2%}") for name, weight in weights.items()],
         hoverinfo="text",
     )
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cigraph.figures.network import LONGEST_NAME
-from cigraph.figures.style import BLUE, GREY, ORANGE, RED, SEQUENTIAL, literal, new_figure
+from cigraph.figures.names import name_ticks, tick_hovers
+from cigraph.figures.style import BLUE, GREY, ORANGE, RED, SEQUENTIAL, new_figure
 from cigraph.numerics import Floats, Integers
 from cigraph.preparation.prepared import Prepared
 
@@ -75,12 +75,13 @@ def coverage_figure(prepared: Prepared, height: int = 440) -> go.Figure:
     count = min(COVERAGE_COLUMNS, max(len(times) // 3, 1))
     columns = np.minimum(np.asarray((times - times[0]) / (times[-1] - times[0]) * count, int), count - 1)
     shares = pd.DataFrame(prepared.observed).groupby(columns).mean().reindex(range(count), fill_value=0)
-    names = [literal(name, LONGEST_NAME) for name in prepared.channels]
-    ticks = {"tickvals": list(range(len(names))), "ticktext": names, "tickfont": {"size": 11}}
+    names = prepared.channels
+    ticks = name_ticks(names) | {"tickfont": {"size": 11}}
     figure = new_figure(
         max(min(height, 90 + 45 * len(names)), 60 + 13 * len(names)),
         yaxis=ticks | {"autorange": "reversed", "showgrid": False, "fixedrange": True},
         xaxis={"showgrid": False},
+        annotations=tick_hovers(ticks, names, "left"),
     )
     return figure.add_heatmap(
         x=times[0] + (times[-1] - times[0]) / count * pd.Index(np.arange(count) + 0.5),

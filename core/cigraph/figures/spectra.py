@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from textwrap import wrap
 from typing import Any, Self
 
 import networkx as nx
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from cigraph.figures.names import hover_text, lines_of, name_ticks, short_names, tick_hovers
 from cigraph.figures.style import BLUE, FAINT, GREEN, GREY, ORANGE, WASH, literal, new_figure
 from cigraph.model.base import Model
 from cigraph.model.nonparametric import nonparametric_spectra
@@ -107,27 +107,21 @@ def spectra_grid(
                 ]
             linked = row < column and spectra.graph.has_edge(a, b)
             boxes.append(_box(column, bottom, linked, chosen={a, b} == set(selected)))
-            spots += [(column + inner / 2, bottom + inner / 2, [a, b], literal(f"{a} – {b}"))] * (row != column)
+            spots += [(column + inner / 2, bottom + inner / 2, [a, b], hover_text(f"{a} – {b}"))] * (row != column)
     ticks = spectra.ticks(apart=0.045 * n * (1 + (spectra.step is None)), margin=0.018 * n)
     axis = {"showgrid": False, "fixedrange": True, "range": [-0.02, n - _GAP + 0.02]}
     font = {"size": 12 if max(map(len, channels)) * n <= 80 else 10}
-    names, middles = [literal(name, 20) for name in channels], np.arange(n) + inner / 2
-    headings = [_heading(name, 100 // n) for name in channels]
+    middles = np.arange(n) + inner / 2
+    rows = name_ticks(channels, 20) | {"tickvals": middles[::-1], "tickfont": font}
+    columns = {"tickvals": middles, "ticktext": _headings(channels), "tickfont": font, "tickangle": 0}
     figure = new_figure(
         height,
         xaxis=axis
         | {"tickvals": [c + inner * x for c in range(n) for x in ticks], "ticktext": [*ticks.values()] * n}
         | {"tickfont": {"size": 10}, "tickangle": 0, "ticks": "outside", "ticklen": 3, "tickcolor": GREY},
-        xaxis2=axis
-        | {
-            "overlaying": "x",
-            "side": "top",
-            "tickvals": middles,
-            "ticktext": headings,
-            "tickfont": font,
-            "tickangle": 0,
-        },
-        yaxis=axis | {"tickvals": middles[::-1], "ticktext": names, "tickfont": font},
+        xaxis2=axis | columns | {"overlaying": "x", "side": "top"},
+        yaxis=axis | rows,
+        annotations=tick_hovers(rows, channels, "left") + tick_hovers(columns, channels, "top"),
         shapes=boxes,
         showlegend=False,
         hoverdistance=-1,
@@ -159,10 +153,11 @@ def pair_figure(spectra: ModelSpectra, a: str, b: str, height: int = 300) -> go.
     return figure
 
 
-def _heading(name: str, width: int) -> str:
-    """A name on up to three lines of `width` letters."""
-    lines = wrap(name.replace("_", " ") if len(name) > width else name, width, break_long_words=False)
-    return "<br>".join(literal(line, width) for line in lines[:3])
+def _headings(channels: Sequence[str]) -> list[str]:
+    """Each name on a few lines, as wide as a column of the grid."""
+    width = max(96 // len(channels), 6)
+    labels = short_names(channels, min(2 * width, 20))
+    return ["<br>".join(map(literal, lines_of(labels[name], width))) for name in channels]
 
 
 def _stretched(curves: list[tuple[Floats, Floats]]) -> list[tuple[Floats, Floats]]:

@@ -1,5 +1,6 @@
 """How solid the edges are, how they change over time, and how they differ between groups."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import networkx as nx
@@ -8,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cigraph.figures.graph import FORCED, as_forced
+from cigraph.figures.names import hover_text, name_ticks, short_names, tick_hovers
 from cigraph.figures.network import Link, link_width, network_figure
 from cigraph.figures.placement import Positions
 from cigraph.figures.spectra import KINDS, ModelSpectra, pair_figure
@@ -21,6 +23,7 @@ from cigraph.words import moment
 
 MOST_ROWS = 24  # pairs or channels that one figure can name
 HEIGHT = 470
+PAIR_LETTERS = 16  # of each name of a pair
 _VERDICTS = {
     "forced": (GREY, "dashdot", FORCED),
     "solid": (BLUE, "solid", "Solid"),
@@ -48,7 +51,9 @@ def interval_figure(result: Bootstrap) -> go.Figure:
     table = result.table[result.table["inclusion"] >= 0.05]
     title = _title("Strength, with its 90% interval", len(table), "the strongest")
     table = table.nlargest(MOST_ROWS, "strength").reset_index(drop=True)
-    figure = _pair_rows(_names(table), title, table[["high", "strength"]].max(axis=None))
+    figure = _pair_rows(
+        table, _row_axis(table, result.model.channels), title, table[["high", "strength"]].max(axis=None)
+    )
     shares = {
         "tickvals": table.index,
         "ticktext": [row.rule or f"{row.inclusion:.0%}" for row in table.itertuples()],
@@ -56,7 +61,10 @@ def interval_figure(result: Bootstrap) -> go.Figure:
     }
     right = {"overlaying": "y", "matches": "y", "side": "right", "title": _small("Share of resamples with the edge")}
     colours = [_VERDICTS.get(verdict, (GREY,))[0] for verdict in table["verdict"]]
-    hover = [f"{row.strength:.3f} ({row.low:.3f} to {row.high:.3f})" for row in table.itertuples()]
+    hover = [
+        f"{row.channel_a} – {row.channel_b}: {row.strength:.3f} ({row.low:.3f} to {row.high:.3f})"
+        for row in table.itertuples()
+    ]
     dots = _dots(table["strength"], {"color": colours}, hover) | {"customdata": pairs_in(table), "yaxis": "y2"}
     return figure.add_traces([_spans(table["low"], table["high"]), dots]).update_layout(yaxis2=shares | right)
 
@@ -80,7 +88,7 @@ def heat_map(result: Rolling, window: int | None = None) -> go.Figure:
     table = table[table["share"] > 0].sort_values("switches", ascending=False, kind="stable")
     title = _title("Middle of the window", len(table), "the strongest")
     table = table.head(MOST_ROWS)
-    strengths, names = result.strengths[table.index], _names(table)
+    strengths, rows = result.strengths[table.index], _row_axis(table, result.model.channels)
     times = [moment(time) for time in result.windows["middle"]]
     ticks = np.unique(np.linspace(0, len(times) - 1, 5).round().astype(int))
     labels = [_short_time(result.windows["middle"], place) for place in ticks]
@@ -94,14 +102,23 @@ def heat_map(result: Rolling, window: int | None = None) -> go.Figure:
         "colorscale": SEQUENTIAL,
         "colorbar": {"thickness": 10, "title": _small("Strength")} | {k: scale[k] for k in ("tickvals", "ticktext")},
         "hovertext": [
-            [f"{name}<br>{time}: {f'{x:.3f}' if x else 'no edge'}" for time, x in zip(times, row, strict=True)]
-            for name, row in zip(names, strengths, strict=True)
+            [
+                f"{hover_text(name)}<br>{time}: {f'{x:.3f}' if x else 'no edge'}"
+                for time, x in zip(times, row, strict=True)
+            ]
+            for name, row in zip(_full_names(table), strengths, strict=True)
         ],
         "hoverinfo": "text",
         "hoverongaps": False,
     }
     xaxis = {"tickvals": ticks, "ticktext": labels, "title": title, "showgrid": False, "fixedrange": True}
-    figure = new_figure(HEIGHT - 30, xaxis=xaxis, yaxis=_row_axis(names) | {"showgrid": False}, margin={"t": 8})
+    figure = new_figure(
+        HEIGHT - 30,
+        xaxis=xaxis,
+        yaxis=rows | {"showgrid": False},
+        margin={"t": 8},
+        annotations=tick_hovers(rows, _full_names(table), "left"),
+    )
     figure.add_trace(cells)
     if window is not None:
         figure.add_vrect(window - 0.5, window + 0.5, line={"color": ORANGE, "width": 2})
@@ -125,14 +142,17 @@ def difference_figure(result: Comparison) -> go.Figure:
     table = result.table[result.table[["linked_1", "linked_2", "differs"]].any(axis=1)]
     title = _title("Strength; filled where the link differs", len(table), "the clearest")
     table = table.head(MOST_ROWS)
-    names = [f"<b>{name}</b>" if bold else name for name, bold in zip(_names(table), table["differs"], strict=True)]
-    figure = _pair_rows(names, title, table[["strength_1", "strength_2"]].max(axis=None))
+    rows = _row_axis(table, result.model.channels)
+    labels = zip(rows["ticktext"], table["differs"], strict=True)
+    rows["ticktext"] = [f"<b>{label}</b>" if differs else label for label, differs in labels]
+    figure = _pair_rows(table, rows, title, table[["strength_1", "strength_2"]].max(axis=None))
     figure.add_trace(_spans(table["strength_1"], table["strength_2"])).update_layout(showlegend=True)
     for name, column, colour, symbol in zip(result.names, "12", (BLUE, GREEN), ("circle", "diamond"), strict=True):
         strengths = table[f"strength_{column}"]
         symbols = [symbol + "-open" * (not differs) for differs in table["differs"]]
         marker = {"color": colour, "symbol": symbols, "line": {"width": 2, "color": colour}}
-        hover = [f"{x:.3f}; adjusted p = {p:.2g}" for x, p in zip(strengths, table["adjusted_p"], strict=True)]
+        points = zip(_full_names(table), strengths, table["adjusted_p"], strict=True)
+        hover = [f"{pair}: {strength:.3f}; adjusted p = {p:.2g}" for pair, strength, p in points]
         figure.add_trace(_dots(strengths, marker, hover) | {"name": literal(name)})
     return figure
 
@@ -140,22 +160,28 @@ def difference_figure(result: Comparison) -> go.Figure:
 def forecast_figure(result: Checks) -> go.Figure:
     """Each channel's forecast error, as a share of the error of repeating the last value."""
     table = result.forecasts
-    names = [literal(name, 16) for name in table["channel"]]
+    names = list(table["channel"])
+    xaxis = name_ticks(names, 18) | {"fixedrange": True, "tickangle": -90 if sum(map(len, names)) > 40 else 0}
     yaxis = {"tickformat": ".0%", "title": _small("Forecast error"), "rangemode": "tozero", "fixedrange": True}
-    figure = new_figure(330, xaxis={"tickvals": table.index, "ticktext": names, "fixedrange": True}, yaxis=yaxis)
+    figure = new_figure(330, xaxis=xaxis, yaxis=yaxis, annotations=tick_hovers(xaxis, names, "bottom"))
     for column, name, colour in (("graph", "The graph", BLUE), ("complete", "Every edge", GREY)):
         figure.add_bar(y=table[column] / table["last_value"], name=name, marker_color=colour, hoverinfo="y+name")
     level = {"x": [-0.5, len(table) - 0.5], "y": [1, 1], "mode": "lines", "line": {"color": ORANGE, "dash": "dash"}}
     return figure.add_trace(level | {"name": "Repeating the last value", "hoverinfo": "skip"})
 
 
-def _pair_rows(names: list[str], title: dict[str, Any], largest: float) -> go.Figure:
+def _pair_rows(table: pd.DataFrame, rows: dict[str, Any], title: dict[str, Any], largest: float) -> go.Figure:
     xaxis = _root_ticks(largest if largest > 0 else 0.1) | {"title": title, "fixedrange": True, "showgrid": True}
-    return new_figure(HEIGHT, xaxis=xaxis, yaxis=_row_axis(names), showlegend=False)
+    hovers = tick_hovers(rows, _full_names(table), "left")
+    return new_figure(HEIGHT, xaxis=xaxis, yaxis=rows, showlegend=False, annotations=hovers)
 
 
-def _row_axis(names: list[str]) -> dict[str, Any]:
-    rows = {"tickvals": list(range(len(names))), "ticktext": names, "range": [max(len(names), 4) - 0.5, -0.5]}
+def _row_axis(table: pd.DataFrame, channels: Sequence[str]) -> dict[str, Any]:
+    """A row for each of the table's pairs, the first on top."""
+    short = short_names(channels, PAIR_LETTERS)
+    marks = [f" ({rule})" if rule else "" for rule in table["rule"]]
+    labels = [literal(f"{short[a]} – {short[b]}{mark}") for (a, b), mark in zip(pairs_in(table), marks, strict=True)]
+    rows = {"tickvals": list(range(len(labels))), "ticktext": labels, "range": [max(len(labels), 4) - 0.5, -0.5]}
     return rows | {"fixedrange": True, "tickfont": {"size": 12}}
 
 
@@ -169,7 +195,7 @@ def _root_ticks(largest: float) -> dict[str, Any]:
 def _dots(strengths: pd.Series, marker: dict[str, Any], hover: list[str]) -> dict[str, Any]:
     places = {"x": np.sqrt(strengths).tolist(), "y": list(range(len(strengths))), "mode": "markers"}
     looks = {"marker": marker | {"size": 9, "opacity": 1}, "unselected": {"marker": {"opacity": 1}}}
-    return places | looks | {"hovertext": hover, "hoverinfo": "text"}
+    return places | looks | {"hovertext": list(map(hover_text, hover)), "hoverinfo": "text"}
 
 
 def _spans(left: pd.Series, right: pd.Series) -> dict[str, Any]:
@@ -178,9 +204,8 @@ def _spans(left: pd.Series, right: pd.Series) -> dict[str, Any]:
     return {"x": x, "y": np.arange(len(left)).repeat(3), "opacity": 0.7} | line
 
 
-def _names(table: pd.DataFrame) -> list[str]:
-    marks = [f" ({rule})" if rule else "" for rule in table["rule"]]
-    return [f"{literal(a, 14)} – {literal(b, 14)}{mark}" for (a, b), mark in zip(pairs_in(table), marks, strict=True)]
+def _full_names(table: pd.DataFrame) -> list[str]:
+    return [f"{a} – {b}" for a, b in pairs_in(table)]
 
 
 def _short_time(times: pd.Series, place: int) -> str:

@@ -22,7 +22,13 @@ WASH = "rgba(135,147,160,0.09)"
 POSITIVE, NEGATIVE = BLUE, RED
 # Zero is see-through, so that it takes the colour of the page in either theme.
 SEQUENTIAL = [[0, "rgba(42,134,196,0.04)"], [1, "rgba(42,134,196,1)"]]
-DIVERGING = [[0, "rgba(213,94,0,1)"], [0.5, "rgba(135,147,160,0.04)"], [1, "rgba(42,134,196,1)"]]
+# For cells that are left empty where there is no link: even the weakest link shows its sign.
+DIVERGING = [
+    [0, "rgba(190,70,0,1)"],
+    [0.5, "rgba(230,120,20,0.45)"],
+    [0.5, "rgba(60,155,220,0.45)"],
+    [1, "rgba(20,105,180,1)"],
+]
 
 _AXIS = {"gridcolor": FAINT, "zeroline": False, "automargin": True}
 # The dashboard replaces the template's colours with those of its theme.
@@ -44,10 +50,8 @@ def new_figure(height: int, **layout: Any) -> go.Figure:
     return figure.update_layout(**layout) if layout else figure
 
 
-def literal(text: str, longest: int | None = None) -> str:
-    """Text that plotly shows as it is, and not as markup, a template or a formula. A long one loses its middle."""
-    if longest and len(text) > longest:
-        text = f"{text[: longest // 2]}…{text[len(text) - (longest - 1) // 2 :]}"
+def literal(text: str) -> str:
+    """Text that plotly shows as it is, and not as markup, a template or a formula."""
     return html.escape(text, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
 
 
