@@ -5,7 +5,10 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
+from cigraph.dashboard.launch import announcing
+from cigraph.dashboard.text import as_markdown
 from cigraph.dashboard.visitors import VisitorMiddleware
+from cigraph.errors import DataError, enough_memory
 
 PAGES = Path(__file__).resolve().parent / "pages"
 NAMES = ("graph", "spectra", "data", "stability", "penalty", "portfolio", "classroom")
@@ -40,9 +43,13 @@ def main() -> None:
     if name := landing_page(page.title.lower()):
         st.switch_page(PAGES / f"{name}.py")
     st.set_page_config(page_title=f"{page.title} · cigraph", page_icon=ICON)
-    with st.sidebar:
-        draw_sidebar(page.title)
-    page.run()
+    try:
+        with enough_memory():
+            with st.sidebar:
+                draw_sidebar(page.title)
+            page.run()
+    except DataError as error:
+        st.error(as_markdown(str(error)), icon=":material/error:")
 
 
-app = st.App(main, middleware=[Middleware(VisitorMiddleware)])
+app = st.App(main, lifespan=announcing, middleware=[Middleware(VisitorMiddleware)])

@@ -1,6 +1,7 @@
 """The exceptions that callers are meant to catch."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -12,6 +13,18 @@ class DataError(ValueError):
 
 class Cancelled(Exception):
     """Raise this in a progress callback to stop the work."""
+
+
+@contextmanager
+def enough_memory() -> Iterator[None]:
+    """Running out of memory in here is a `DataError`."""
+    try:
+        yield
+    except MemoryError:
+        raise DataError(
+            "There is not enough memory for this. Close other programs, or use less data: "
+            "fewer channels, a shorter span, or a longer step (resample)."
+        ) from None
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> DataError:

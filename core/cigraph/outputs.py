@@ -11,6 +11,7 @@ from pathlib import Path
 from cigraph.errors import DataError
 
 _ZIP_WITH = rb"(?s)PK\x03\x04.{26}"  # followed by the name of its first member
+_OPENING_BYTES = 2**16
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
@@ -20,15 +21,22 @@ class OutputKind:
     opening: bytes  # a pattern that every file of this kind begins with, and that no data file does
 
 
-REPORT = OutputKind("report", rb"(?s)\s*<!DOCTYPE html>.*default-src 'none'")
-EXPORT = OutputKind("export", _ZIP_WITH + rb"(about_this_export\.txt|ranking\.csv)")
+_POLICY = rb"default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
+_FIVE_DIGITS = rb"(,-?(0\.0*)?(\d\.?){1,5}(e[-+]\d+)?)+\r?\n"
+
+REPORT = OutputKind("report", rb'(?s)\s*<!DOCTYPE html>.*content="' + _POLICY + rb'">\s*<title>')
+EXPORT = OutputKind("export", _ZIP_WITH + rb"(about_this_export\.txt|ranking\.csv.*PK\x03\x04.{26}pairs\.csv)")
 SAVED = OutputKind("saved analysis", _ZIP_WITH + rb"cigraph\.json")
 TABLE = OutputKind(
     "table of results",
     _BYTE_ORDER_MARK + rb"(channel_a,channel_b|first,second),(linked|share|strength)"
     rb"|" + _BYTE_ORDER_MARK + rb"(check,verdict,finding|source,channels,samples)",
 )
-SIMULATION = OutputKind("simulated series", rb"time,x1(,x\d+)+\r?\n2024-01-01")
+# Measured data may well have the columns x1 and x2. They do not also have these times, and exactly this precision.
+SIMULATION = OutputKind(
+    "simulated series",
+    rb"time,x1(,x\d+)+\r?\n2024-01-01 00:00:00(?=.*\d\.\d{4}|.*\.\d{5})" + _FIVE_DIGITS + rb"2024-01-01 01:00:00,",
+)
 
 
 def check_output(path: str | os.PathLike[str], kind: OutputKind, inputs: Iterable[str | Path] = ()) -> Path:
@@ -39,10 +47,11 @@ def check_output(path: str | os.PathLike[str], kind: OutputKind, inputs: Iterabl
             raise DataError(f"Cannot write '{path}'. Give the name of a file in a folder that exists.")
         if not path.is_file() or not path.stat().st_size:
             return path
-        if any(Path(name).exists() and path.samefile(name) for name in inputs):
+        given = (Path(name).expanduser() for name in inputs)
+        if any(file.exists() and path.samefile(file) for file in given):
             raise DataError(f"'{path}' is one of the input files. Choose another name for the output.")
         with path.open("rb") as file:
-            earlier_output = re.match(kind.opening, file.read(4096))
+            earlier_output = re.match(kind.opening, file.read(_OPENING_BYTES))
         if not earlier_output:
             raise DataError(
                 f"'{path}' exists and is not an earlier {kind.name}, so it was left alone. "

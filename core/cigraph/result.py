@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from cigraph.errors import enough_memory
+
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
@@ -30,6 +32,7 @@ class Result:
         """The tables that an export holds, by file name."""
         raise NotImplementedError
 
+    @enough_memory()
     def plot(self) -> "go.Figure":
         """Draw the result as the dashboard does.
 

@@ -26,13 +26,20 @@ def server(browser, tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def class_server(tmp_path_factory):
+    """With the settings of `--share`, but on loopback."""
+    with serving(tmp_path_factory.mktemp("class"), share=True) as running:
+        yield running
+
+
 @pytest.fixture
 def new_tab(browser):
     """Opens a tab for a new user. The test fails if any such tab asks another host for anything."""
     contexts, foreign = [], []
 
     def opened(url, **options):
-        context = browser.new_context(viewport={"width": 1366, "height": 768}, **options)
+        context = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
         contexts.append(context)
         context.set_default_timeout(60_000)
         context.route(FOREIGN, lambda route: (foreign.append(route.request.url), route.abort()))

@@ -12,18 +12,29 @@ from types import SimpleNamespace
 from tests.dashboard.driver import as_file
 
 _UPLOADS = tempfile.TemporaryDirectory()
+ASKED_OUTSIDE = "The outside address service was asked"
+# Whatever its settings, a test's server listens on loopback, and mocks stand in for both of its address look-ups.
+CONFINED = f"""
+from streamlit import net_util
+from streamlit.web import cli
+from cigraph.dashboard.launch import launch
+
+net_util.get_internal_ip = lambda: "127.0.0.1"
+net_util.get_external_ip = lambda: print({ASKED_OUTSIDE!r}, flush=True)
+start = cli.main
+cli.main = lambda flags, **more: start([flag.replace("0.0.0.0", "127.0.0.1") for flag in flags], **more)
+"""
 IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stSidebar] input')
     && !document.querySelector('[class*=st-key-cancel_], [data-testid=stSkeleton], [data-stale=true]')"""
 
 
 @contextmanager
-def serving(folder, *files):
+def serving(folder, *files, share=False):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    arguments = f"{list(map(str, files))!r}, port={port}, open_browser=False"
-    code = f"from cigraph.dashboard.launch import launch; launch({arguments})"
+    code = f"{CONFINED}\nlaunch({list(map(str, files))!r}, port={port}, share={share}, open_browser=False)"
     log = folder / "server.log"
     with log.open("w") as stream:
         process = subprocess.Popen([sys.executable, "-c", code], cwd=folder, stdout=stream, stderr=stream)

@@ -1,6 +1,7 @@
 """No output destroys data, and none is left half written."""
 
 import os
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,24 @@ def test_a_data_file_is_never_replaced(command):
         outcome = run(*command.split(), name)
         assert outcome.status == 2 and "left alone" in outcome.err
     assert Path("a.csv").read_bytes() == before
+
+
+def test_data_that_resemble_an_output_are_left_alone():
+    made = cigraph.simulate(channels=3, rows=50)[0]
+    made.to_csv("exact.csv")
+    made.round(2).to_csv("rounded.csv")
+    with zipfile.ZipFile("league.zip", "w") as archive:
+        archive.write("a.csv", "ranking.csv")
+    Path("page.html").write_text("""<!DOCTYPE html><meta content="default-src 'none'"><title>Mine</title>""")
+    commands = ["simulate --output exact.csv", "simulate --output rounded.csv"]
+    for command in [*commands, "rank a.csv --export league.zip", "rank a.csv --report page.html"]:
+        assert "left alone" in run(*command.split()).err
+
+
+@pytest.mark.parametrize("channels", [2, 40])
+def test_any_simulated_series_can_be_written_again(channels):
+    for seed in range(8):
+        assert run("simulate", "--rows", 30, "--channels", channels, "--seed", seed, "--output", "out").status == 0
 
 
 @pytest.mark.parametrize("command", WRITERS)

@@ -1,7 +1,9 @@
 """Drive the dashboard without a browser."""
 
+import asyncio
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
@@ -25,6 +27,12 @@ def settle(app, seconds=90):
             return app
         assert time.monotonic() < deadline, f"still running: {slots}"
         workspace_of(app).watches[slots[0]].job.ended.wait(deadline - time.monotonic())
+
+
+def run_async(coroutine):
+    """In a thread of its own: after a browser test, playwright's loop is running in this one."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
 
 
 def as_file(table, name="table.csv"):

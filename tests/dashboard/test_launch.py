@@ -4,9 +4,9 @@ import tomllib
 
 import pytest
 
-from cigraph.dashboard.launch import FILES_VARIABLE, app_folder, launch
+from cigraph.dashboard.launch import FILES_VARIABLE, announcing, app_folder, launch
 from cigraph.errors import DataError
-from tests.dashboard.driver import open_page, result_of
+from tests.dashboard.driver import open_page, result_of, run_async
 
 
 @pytest.fixture
@@ -35,6 +35,7 @@ def test_plain_streamlit_run_is_private_too():
     assert set(config["server"]["allowedHosts"]) == {"localhost", "127.0.0.1"}
     assert config["browser"]["gatherUsageStats"] is False
     assert config["client"]["showErrorDetails"] == "none"
+    assert config["logger"]["hideWelcomeMessage"] is True  # and with it the promotional pop-up
 
 
 def test_sharing_serves_the_local_network_under_this_machines_address(launched):
@@ -46,6 +47,24 @@ def test_sharing_serves_the_local_network_under_this_machines_address(launched):
         "server.port=8777",
     )
     assert {f"--{flag}" for flag in wanted} <= set(launched)
+
+
+@pytest.mark.parametrize(
+    ("bound", "public", "headless", "host"),
+    [("127.0.0.1", "localhost", False, "127.0.0.1"), ("0.0.0.0", "192.0.2.7", True, "192.0.2.7")],
+)
+def test_the_address_is_printed_and_opened(bound, public, headless, host, monkeypatch, capsys):
+    async def start():
+        async with announcing(None):
+            pass
+
+    opened = []
+    options = {"server.address": bound, "browser.serverAddress": public, "server.headless": headless, "server.port": 81}
+    monkeypatch.setattr("streamlit.get_option", options.get)
+    monkeypatch.setattr("streamlit.cli_util.open_browser", opened.append)
+    run_async(start())
+    assert f"http://{host}:81" in capsys.readouterr().out
+    assert opened == ([] if headless else [f"http://{host}:81"])
 
 
 def test_it_opens_on_the_files_that_are_named(launched, tmp_path):

@@ -1,6 +1,5 @@
 """What the dashboard keeps, forgets and shares."""
 
-import asyncio
 import threading
 import time
 
@@ -24,6 +23,7 @@ from tests.dashboard.driver import (
     look_at,
     open_page,
     result_of,
+    run_async,
     settle,
     text_of,
     upload,
@@ -89,7 +89,7 @@ def exchange(kind, **headers):
         sent.append(message)
 
     headers = [(name.encode(), value.encode()) for name, value in ({"host": "localhost:8501"} | headers).items()]
-    asyncio.run(VisitorMiddleware(app)({"type": kind, "headers": headers}, None, send))
+    run_async(VisitorMiddleware(app)({"type": kind, "headers": headers}, None, send))
     return sent, bool(reached)
 
 

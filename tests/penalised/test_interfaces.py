@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -110,8 +111,7 @@ def test_the_portfolio_page_tests_returns_and_explains_other_data():
 
 def test_compiled_code_is_reused_by_the_next_run(frame):
     cigraph.fit_multiperiod(frame, 2, 0.01)
-    code = (
-        "import cigraph; from cigraph.estimators.penalised.kernels import sweep;"
-        "cigraph.solve_multiperiod([[1, 0.5], [0.5, 1]]); print(len(sweep.stats.cache_hits))"
-    )
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "1"
+    code = "import cigraph; cigraph.solve_multiperiod([[1, 0.5], [0.5, 1]])"
+    environment = os.environ | {"NUMBA_DEBUG_CACHE": "1"}
+    log = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=environment).stdout
+    assert any("data loaded" in line and "sweep" in line for line in log.splitlines())

@@ -16,6 +16,7 @@ from cigraph.analysis.from_results import analysis_of
 from cigraph.analysis.stored import FORMAT
 from cigraph.errors import DataError
 from cigraph.outputs import SAVED, write_output
+from cigraph.public import public
 from cigraph.result import Result
 from cigraph.stability.result import Finding
 
@@ -24,6 +25,7 @@ EXTENSION = ".cigraph"
 MOST_BYTES = 4 * 10**9  # unpacked
 
 
+@public
 def save(result: Result, path: str | os.PathLike[str], findings: Iterable[Finding] = (), **display: Any) -> None:
     """Save a result with its data and settings, in one file that opens without the original files.
 
@@ -46,6 +48,7 @@ def save(result: Result, path: str | os.PathLike[str], findings: Iterable[Findin
     write_output(path, to_bytes(analysis_of(result, findings, **display)), SAVED)
 
 
+@public
 def load(path: str | os.PathLike[str]) -> Any:
     """Open an analysis that was saved from Python, the command line or the dashboard. Nothing is fitted again.
 

@@ -18,6 +18,7 @@ from cigraph.estimators.penalised.solution import PenalisedSolution
 from cigraph.model.ranking import Ranking
 from cigraph.numerics import one_blas_thread
 from cigraph.progress import Progress, ProgressCallback, silent
+from cigraph.public import public
 from cigraph.settings.base import Options
 from cigraph.settings.penalised import PenalisedSettings
 from cigraph.settings.preparation import PreparationSettings
@@ -26,6 +27,7 @@ from cigraph.work import Work
 Solver = Literal["quadratic", "admm"]
 
 
+@public
 def fit_multiperiod(
     series: Table,
     periods: int | Literal["auto"] = PenalisedSettings.periods,
@@ -75,6 +77,7 @@ def fit_multiperiod(
     return result.best if isinstance(result, PenaltyPath) else result
 
 
+@public
 def penalty_path(
     series: Table,
     periods: int | Literal["auto"] = PenalisedSettings.periods,
@@ -119,6 +122,7 @@ def _penalised(series: Table, options: dict[str, Any], progress: ProgressCallbac
     return penalise(prepared_for(series, given, progress, settings.adjust), settings, progress)
 
 
+@public
 @one_blas_thread()
 def refit_path(path: PenaltyPath, ranking: Ranking, *, progress: ProgressCallback = silent) -> pd.DataFrame:
     """Fit each graph on a path by constrained maximum likelihood, and score it as a ranking does.
@@ -155,6 +159,7 @@ def refit_path(path: PenaltyPath, ranking: Ranking, *, progress: ProgressCallbac
     return pd.DataFrame(rows, columns=["lambda1", "edges", "added", "dropped", "score", "delta"])
 
 
+@public
 def solve_multiperiod(
     covariance: ArrayLike,
     periods: int = 1,

@@ -8,9 +8,11 @@ import pandas as pd
 from cigraph.portfolio.result import Portfolio
 from cigraph.portfolio.walk_forward import build
 from cigraph.progress import ProgressCallback, silent
+from cigraph.public import public
 from cigraph.settings.portfolio import PortfolioSettings
 
 
+@public
 def build_portfolio(
     series: pd.DataFrame | np.ndarray, *, progress: ProgressCallback = silent, **options: Any
 ) -> Portfolio:

@@ -5,10 +5,12 @@ from typing import Any
 from cigraph.estimators.inputs import Table, prepared_for
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback, silent
+from cigraph.public import public
 from cigraph.settings.base import Options
 from cigraph.settings.preparation import PreparationSettings
 
 
+@public
 def prepare(series: Table, *, progress: ProgressCallback = silent, **options: Any) -> Prepared:
     """Turn a table into the regular, cleaned series that the estimators use.
 

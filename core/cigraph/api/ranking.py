@@ -9,11 +9,13 @@ from cigraph.model.base import Model
 from cigraph.model.ranking import Ranking
 from cigraph.model.space import Pair
 from cigraph.progress import ProgressCallback, silent
+from cigraph.public import public
 from cigraph.settings.base import Options
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.ranking import FitSettings, RankSettings
 
 
+@public
 def rank_graphs(
     series: Table,
     lags: str | int | Iterable[int] = RankSettings.lags,
@@ -62,6 +64,7 @@ def rank_graphs(
     return rank(prepared_for(series, given, progress, settings.adjust), settings, progress)
 
 
+@public
 def fit_graph(
     series: Table, lag: int, absent: Iterable[Pair] = (), *, progress: ProgressCallback = silent, **options: Any
 ) -> Model:

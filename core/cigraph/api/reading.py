@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cigraph.errors import DataError
+from cigraph.public import public
 from cigraph.reading.files import read_files
 from cigraph.reading.result import Ambiguous, Reading
 from cigraph.reading.sources import Upload, load
@@ -48,6 +49,7 @@ def inspect(*sources: Any, **options: Any) -> Reading:
         raise DataError("There is not enough memory to read this. Export a shorter span or fewer columns.") from None
 
 
+@public
 def read(*sources: Any, **options: Any) -> pd.DataFrame:
     """Read the channels of files into one table, in time order.
 

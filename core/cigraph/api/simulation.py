@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from cigraph.numerics import one_blas_thread
+from cigraph.public import public
 from cigraph.settings.simulation import SimulationSettings
 from cigraph.simulation import random_process
 
 
+@public
 def simulate(**options: Any) -> tuple[pd.DataFrame, nx.Graph]:
     """Make an hourly series whose graph is known.
 

@@ -12,6 +12,7 @@ from cigraph.estimators.inputs import Table
 from cigraph.model.base import Model
 from cigraph.model.ranking import ModelList
 from cigraph.progress import ProgressCallback, silent
+from cigraph.public import public
 from cigraph.settings.base import Options
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.ranking import RankSettings
@@ -26,14 +27,15 @@ from cigraph.settings.stability import (
 from cigraph.stability.batch import Batch, named_sources, rank_each
 from cigraph.stability.bootstrap import Bootstrap, bootstrap
 from cigraph.stability.checks import Checks, check
+from cigraph.stability.cluster import cluster_of
 from cigraph.stability.comparison import Comparison, check_two_series, compare, shared_channels
 from cigraph.stability.rolling import Rolling, roll
-from cigraph.stability.tasks import cluster_of
 
 ModelOrTable: TypeAlias = Model | ModelList | Table
 RANKING = (RankSettings, PreparationSettings)
 
 
+@public
 def bootstrap_graph(
     series: ModelOrTable,
     resamples: int = BootstrapSettings.resamples,
@@ -74,6 +76,7 @@ def bootstrap_graph(
         return bootstrap(model, given[BootstrapSettings], given[ParallelSettings], progress)
 
 
+@public
 def rolling_graphs(
     series: ModelOrTable, window: Any = RollingSettings.window, *, progress: ProgressCallback = silent, **options: Any
 ) -> Rolling:
@@ -107,6 +110,7 @@ def rolling_graphs(
         return roll(model, given[RollingSettings], given[ParallelSettings], progress)
 
 
+@public
 def compare_groups(
     series: ModelOrTable, other: Table | None = None, *, progress: ProgressCallback = silent, **options: Any
 ) -> Comparison:
@@ -143,6 +147,7 @@ def compare_groups(
     return compare(_model_of(series, given, progress), given[ComparisonSettings], other, progress)
 
 
+@public
 def check_model(
     series: ModelOrTable, holdout: float = CheckSettings.holdout, *, progress: ProgressCallback = silent, **options: Any
 ) -> Checks:
@@ -175,6 +180,7 @@ def check_model(
     return check(_model_of(series, given, progress), given[CheckSettings], progress)
 
 
+@public
 def rank_batch(
     sources: Iterable[Any] | Mapping[Any, Any], *, progress: ProgressCallback = silent, **options: Any
 ) -> Batch:

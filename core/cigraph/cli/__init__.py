@@ -23,7 +23,7 @@ from cigraph.cli.dashboard import dashboard
 from cigraph.cli.experiments import experiments
 from cigraph.cli.output import say
 from cigraph.cli.series import inspect, simulate
-from cigraph.errors import Cancelled, DataError
+from cigraph.errors import Cancelled, DataError, enough_memory
 
 _GRAPHS = (dashboard, inspect, rank, fit, open_saved)
 _TRUST = (stability, rolling, compare, check, batch)
@@ -49,7 +49,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow encoding may lack λ, or a channel's name
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        cigraph.main(arguments, prog_name="cigraph")
+        with enough_memory():
+            cigraph.main(arguments, prog_name="cigraph")
     except DataError as error:
         say(f"Error: {error}", err=True)
         sys.exit(2)

@@ -17,7 +17,7 @@ from cigraph.progress import ProgressCallback
 from cigraph.reporting.exports import export_archive, to_csv
 from cigraph.settings.display import RowSettings
 from cigraph.settings.stability import ParallelSettings
-from cigraph.stability.tasks import cluster_of
+from cigraph.stability.cluster import cluster_of
 
 
 def run(

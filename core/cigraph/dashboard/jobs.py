@@ -13,7 +13,7 @@ from weakref import WeakSet
 import numpy as np
 import pandas as pd
 
-from cigraph.errors import Cancelled, DataError
+from cigraph.errors import Cancelled, DataError, enough_memory
 from cigraph.progress import Progress, ProgressCallback
 
 Task = Callable[[ProgressCallback], Any]
@@ -107,7 +107,8 @@ class Jobs:
                 raise Cancelled
 
         try:
-            job.value = task(report)
+            with enough_memory():
+                job.value = task(report)
         except Cancelled:
             job.stopped = True
         except DataError as error:

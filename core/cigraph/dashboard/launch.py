@@ -3,7 +3,8 @@
 import json
 import os
 import socket
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import cigraph
@@ -45,14 +46,29 @@ def launch(
     if share:
         address, name = net_util.get_internal_ip() or "127.0.0.1", socket.gethostname()
         hosts += [address, name, f"{name}.local"]
-        # Told its address, Streamlit prints that one and does not ask an outside service for the public one.
-        flags.append(f"--browser.serverAddress={address}")
+        flags.append(f"--browser.serverAddress={address}")  # the one to announce
     flags += [f"--server.allowedHosts={host}" for host in hosts]
     flags.append(f"--server.headless={not open_browser}")
     if port is not None:
         flags.append(f"--server.port={port}")
     # The rest of the private settings come from the config.toml beside app.py, whatever the working directory.
     cli.main(["run", str(app_folder() / "app.py"), *flags], standalone_mode=False)
+
+
+@asynccontextmanager
+async def announcing(_: object) -> AsyncIterator[None]:
+    """The server's lifespan. It begins once the port is settled, by printing the address and opening it."""
+    import streamlit as st
+    from streamlit.cli_util import open_browser
+
+    host = st.get_option("server.address")
+    if host in (None, "0.0.0.0", "::") or st.get_option("browser.serverAddress") not in LOCAL_HOSTS:
+        host = st.get_option("browser.serverAddress")
+    address = f"http://{host}:{st.get_option('server.port')}"
+    print(f"The dashboard is at {address}\nPress Ctrl-C to stop it.", flush=True)
+    if not st.get_option("server.headless"):  # Streamlit does this for a plain script, but not for an App
+        open_browser(address)
+    yield
 
 
 def _check_free(port: int) -> None:

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.errors import DataError, unknown_name
+from cigraph.errors import DataError, enough_memory, unknown_name
 from cigraph.model.autoregression.dual import DualPoint, transition_of
 from cigraph.model.estimate import Estimate, Refitter
 from cigraph.model.space import GraphSpace, Pair
@@ -103,12 +103,13 @@ class Model(Result, ABC):
         """Figures, a verdict and a sentence for every pair, and a summary. Computed when first asked for."""
         return self.explain()
 
-    def explain(self, progress: ProgressCallback = silent) -> "Evidence":
+    @enough_memory()
+    def explain(self, progress: ProgressCallback | None = None) -> "Evidence":
         """The `evidence`, with reports on the progress of computing it."""
         from cigraph.evidence.explain import explain
 
         if not self.known_evidence:
-            self.known_evidence.append(explain(self, progress))
+            self.known_evidence.append(explain(self, progress or silent))
         return self.known_evidence[0]
 
     @property

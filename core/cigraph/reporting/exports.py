@@ -15,11 +15,13 @@ from cigraph.analysis.analysis import Analysis
 from cigraph.analysis.from_results import analysis_of
 from cigraph.analysis.recipe import SPELLINGS, Recipe
 from cigraph.outputs import EXPORT, write_output
+from cigraph.public import public
 from cigraph.result import PAIR_COLUMNS, Result
 from cigraph.stability.batch import Batch
 from cigraph.stability.result import Finding
 
 
+@public
 def export(result: Result, path: str | os.PathLike[str], findings: Iterable[Finding] = (), **display: Any) -> None:
     """Write a result for other programs: a zip file with its tables as CSV, its graph as GraphML, and its JSON.
 

@@ -23,6 +23,7 @@ from cigraph.model.ranking import Ranking
 from cigraph.model.scores import samples_needed
 from cigraph.outputs import REPORT, write_output
 from cigraph.portfolio.result import Portfolio
+from cigraph.public import public
 from cigraph.reporting.drawing import drawing_of
 from cigraph.result import Result
 from cigraph.settings.ranking import CRITERIA
@@ -34,6 +35,7 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
+@public
 def report(result: Result, path: str | os.PathLike[str], findings: Iterable[Finding] = (), **display: Any) -> None:
     """Write the report on a result: one HTML file that opens offline.
 

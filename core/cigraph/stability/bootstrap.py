@@ -21,6 +21,7 @@ from cigraph.progress import ProgressCallback
 from cigraph.result import pairs_in, records
 from cigraph.settings.stability import FEWEST_RESAMPLES, BootstrapSettings, ParallelSettings
 from cigraph.stability.blocks import Blocks
+from cigraph.stability.dispatch import WorkersLost
 from cigraph.stability.result import Finding
 from cigraph.stability.tasks import run_tasks
 
@@ -122,13 +123,13 @@ def bootstrap(
     strengths: list[Floats] = []
     so_far: Bootstrap | None = None
 
-    def result() -> Bootstrap:
+    def result(ending: str = "The resampling was cancelled early.") -> Bootstrap:
         cancelled = len(estimates) < settings.resamples
         table = _table(model, estimates, strengths)
         size = f"{len(blocks)} blocks, each of about {blocks.samples.mean():,.0f} rows"
         notes = [f"Drew {len(estimates):,} resamples of {size}."]
         if cancelled:
-            notes.append("The resampling was cancelled early, so the shares are rougher.")
+            notes.append(f"{ending} With fewer resamples, the shares are rougher.")
         return Bootstrap(
             model=model,
             settings=settings,
@@ -148,9 +149,11 @@ def bootstrap(
             estimates.append(estimate)
             if len(estimates) >= (GROWTH * len(so_far.estimates) if so_far else FEWEST_RESAMPLES):
                 so_far = result()
-    except Cancelled:
+    except (Cancelled, WorkersLost) as stop:
         if so_far is None:
             raise
+        if isinstance(stop, WorkersLost):
+            return result(str(stop))
     return result()
 
 

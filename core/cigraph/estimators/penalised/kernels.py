@@ -4,17 +4,13 @@ R is (nT, nT). L covers the last k rows and columns only, and `work` is D·L, of
 Plain loops and no allocation keep the first compilation short.
 """
 
-from typing import Any
-
-from numba import njit
-
+from cigraph.estimators.penalised.compiling import compiled
 from cigraph.numerics import Flags, Floats, Integers
 
 Cells = tuple[Integers, int, int]  # entries, and the layout's channel count and first period
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
 
 
-@njit(**_OPTIONS)
+@compiled
 def apply_form(  # noqa: C901
     cells: Cells, active: Flags, left: Floats, right: Floats, vector: Floats, scratch: Floats, sums: Floats
 ) -> None:
@@ -48,7 +44,7 @@ def apply_form(  # noqa: C901
         sums[e] = total if past or (lag == 0 and source == target) else 2 * total
 
 
-@njit(**_OPTIONS)
+@compiled
 def curvatures(cells: Cells, left: Floats, right: Floats, sums: Floats) -> None:
     """The form's value for each entry alone."""
     entries, n, first = cells
@@ -66,7 +62,7 @@ def curvatures(cells: Cells, left: Floats, right: Floats, sums: Floats) -> None:
         sums[e] = total
 
 
-@njit(**_OPTIONS)
+@compiled
 def sweep(  # noqa: C901
     cells: Cells,
     left: Floats,
