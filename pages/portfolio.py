@@ -9,10 +9,27 @@ from cigraph.dashboard.share import draw_share
 from cigraph.dashboard.state import choose, current, focus_on
 from cigraph.dashboard.text import as_markdown, bullets
 from cigraph.dashboard.widgets import offer_csv, show_figure
-from cigraph.errors import short_list
+from cigraph.errors import DataError, short_list
 from cigraph.figures.portfolio import MOST_BARS, volatility_figure, weights_figure
+from cigraph.portfolio.quotes import NoQuotes
 from cigraph.portfolio.weights import PENALTIES
 from cigraph.settings.portfolio import PortfolioSettings
+
+UNDER_MORE = ("quotes", "horizon", "training_rows", "penalty")
+
+
+def draw_error(error: DataError) -> None:
+    if isinstance(error, NoQuotes):
+        st.info(
+            "This page needs a column of prices or returns for each asset, as in the sample Euro exchange rates.\n\n"
+            f"{as_markdown(str(error))} The settings are under More."
+        )
+        return
+    st.error(as_markdown(str(error)), icon=":material/error:")
+    if current().settings(PortfolioSettings).changed().keys() & set(UNDER_MORE):
+        defaults = {name: getattr(PortfolioSettings, name) for name in UNDER_MORE}
+        st.button("Reset the settings under More", key="reset_portfolio", on_click=choose, kwargs=defaults)
+
 
 focus_on(PortfolioSettings, current().estimator)
 title = st.container(horizontal=True, vertical_alignment="center")
@@ -24,16 +41,16 @@ with title:
         control(st.number_input, "horizon", "Horizon in rows", min_value=1, max_value=20)
         control(st.selectbox, "training_rows", "Training rows", options=["auto", 30, 60, 125, 250, 500, 1000])
         control(st.selectbox, "penalty", "Penalty λ1", options=["auto", *PENALTIES])
+        control(st.toggle, "mend_jumps", "Mend mistyped prices and splits")
 read_source().or_stop()
 status = ask(PortfolioSettings, show_error=False)
 if status.error:
-    st.info(
-        "This page needs a column of prices or returns for each asset, as in the sample Euro exchange rates.\n\n"
-        f"{as_markdown(str(status.error))} The settings are under More."
-    )
+    draw_error(status.error)
 portfolio = status.or_stop()
 with title:
     draw_share()
+if portfolio.doubts:
+    st.warning(as_markdown(" ".join(portfolio.doubts)))
 if portfolio.pegged:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(as_markdown(portfolio.peg_note))
@@ -46,28 +63,25 @@ with weights_column:
     st.markdown("**The weights, from the latest rows.** A negative one is sold short.")
     show_figure(weights_figure(portfolio), "weights")
     if len(portfolio.weights) > MOST_BARS:
-        st.caption(f"The {MOST_BARS} largest of {len(portfolio.weights)} weights.")
+        st.caption(f"The {MOST_BARS} largest of {len(portfolio.weights)} weights. The download below has all.")
 with test_column:
     st.markdown(f"**{as_markdown(portfolio.summary)}**")
-    number = st.column_config.NumberColumn
+    column = st.column_config.TextColumn
     st.dataframe(
-        portfolio.table,
+        portfolio.readable_table.set_index("method"),
         column_config={
-            "volatility": number(
-                "volatility a year" if portfolio.rows_per_year else "volatility",
-                format="%.3g",
-                help="The returns' standard deviation. From prices, 0.05 means 5%.",
-            ),
-            "turnover": number(format="%.2f", help="The weights' changes, summed, each time that they are set."),
+            portfolio.volatility_name: column(alignment="right", help="The standard deviation of the returns."),
+            "turnover": column(alignment="right", help="The weights' changes, summed, each time that they are set."),
         },
     )
     show_figure(volatility_figure(portfolio, 250), "volatility")
     st.caption(
         "Penalised is this method: it keeps only the stronger direct links between assets. Sample covariance trusts "
-        "every correlation as measured, and Ledoit–Wolf shrinks them all alike."
+        "every correlation as measured, and Ledoit–Wolf shrinks them all alike. All three keep each asset's own "
+        "volatility as measured."
     )
 
-bullets(portfolio.notes)
+bullets(note for note in portfolio.notes if note not in portfolio.doubts)
 with st.container(horizontal=True):
     offer_csv(portfolio.all_weights.reset_index(), "weights")
     offer_csv(portfolio.returns.reset_index(), "test returns")

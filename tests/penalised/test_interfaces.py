@@ -106,6 +106,11 @@ def test_the_portfolio_page_tests_returns_and_explains_other_data():
     app = open_page("portfolio", market_returns(4, 100))
     assert "On 50 unseen rows" in text_of(app)
     assert len(app.dataframe[0].value) == 4
+    assert app.dataframe[0].value["volatility a year"].str.endswith("%").all()
+    find(app.selectbox, "training_rows").select(1000)
+    assert "has 100 rows" in settle(app).error[0].value and "This page needs" not in text_of(app)
+    app.button(key="reset_portfolio").click()
+    assert not settle(app).error
     assert "neither prices" in text_of(open_page("portfolio"))
 
 

@@ -71,7 +71,7 @@ def _portfolio(portfolio: Portfolio, *_: Any) -> None:
     if portfolio.pegged:
         say(f"\n{portfolio.peg_note} Choose other assets with --channel.")
     say(f"\n{portfolio.summary}\n")
-    print_table(portfolio.table.reset_index(), turnover=".2f")
+    print_table(portfolio.readable_table)
 
 
 @print_result.register

@@ -15,10 +15,18 @@ def weights_figure(portfolio: Portfolio, height: int = 440) -> go.Figure:
     weights = weights[weights.abs().nlargest(MOST_BARS).index].sort_values()
     places = list(range(len(weights)))
     names = list(weights.index)
-    rows = name_ticks(names) | {"showgrid": False, "tickfont": {"size": 12 if len(places) <= 20 else 10}}
+    font = {"size": 12 if len(places) <= 20 else 11}
+    rows = name_ticks(names) | {"showgrid": False, "tickfont": font, "range": [-0.6, len(places) - 0.4]}
+    numbers = {"tickvals": places, "ticktext": [f"{weight:z.1%}".replace("-", "−") for weight in weights]}
     figure = new_figure(
-        height, xaxis={"tickformat": ".0%", "showgrid": True}, yaxis=rows, annotations=tick_hovers(rows, names, "left")
+        max(height, 60 + 15 * len(places)),
+        xaxis={"tickformat": ".0%", "showgrid": True},
+        yaxis=rows,
+        yaxis2=rows | numbers | {"overlaying": "y", "side": "right"},
+        annotations=tick_hovers(rows, names, "left"),
+        showlegend=False,
     )
+    figure.add_scatter(x=[None], y=[None], yaxis="y2")  # plotly draws no axis that nothing is on
     return figure.add_bar(
         x=weights.to_numpy(),
         y=places,
@@ -32,11 +40,14 @@ def weights_figure(portfolio: Portfolio, height: int = 440) -> go.Figure:
 def volatility_figure(portfolio: Portfolio, height: int = 270) -> go.Figure:
     """Each method's volatility over a moving tenth of the test."""
     span = max(len(portfolio.returns) // 10, 5)
-    moving = portfolio.volatility(span).dropna()
+    moving = portfolio.volatility(span).dropna() * (1 if portfolio.in_per_cent else 100)
     moving = moving.iloc[:: len(moving) // 1000 + 1]
-    axis = {"type": "log", "title": f"volatility over {span} rows", "dtick": "D2", "tickformat": "~g"}
+    title = {"text": f"{portfolio.volatility_name.capitalize()},<br>in the last {span} rows", "font": {"size": 12}}
+    axis = {"type": "log", "title": title, "tickformat": "~g", "ticksuffix": "%", "minorloglabels": "complete"}
+    if moving.max(axis=None) > 5 * moving.min(axis=None):
+        axis["dtick"] = "D2"
     figure = new_figure(height, yaxis=axis, hovermode="x unified")
     for (method, values), (colour, dash) in zip(moving.items(), LOOKS, strict=True):
         line = {"color": colour, "dash": dash, "width": 2}
-        figure.add_scatter(x=moving.index, y=values, name=method, mode="lines", line=line, hovertemplate="%{y:.3g}")
+        figure.add_scatter(x=moving.index, y=values, name=method, mode="lines", line=line, hovertemplate="%{y:.3g}%")
     return figure

@@ -9,6 +9,7 @@ import pandas as pd
 from cigraph.errors import short_list
 from cigraph.result import Result
 from cigraph.settings.portfolio import PortfolioSettings
+from cigraph.words import counted
 
 METHODS = ("Penalised", "Equal weights", "Sample covariance", "Ledoit–Wolf")
 
@@ -21,10 +22,12 @@ class Portfolio(Result):
     lambda1: float  # behind the latest weights
     past_weights: pd.DataFrame  # by (first row held, asset)
     returns: pd.DataFrame  # by row, earned by weights that were fixed before it
+    in_per_cent: bool  # the unit of `returns` and of volatilities; otherwise 0.01 is 1%
     horizon: int
     rows_per_year: float | None  # None if the table had no time
     pegged: tuple[str, ...]  # assets that barely move, if they take most of the latest weight
     notes: tuple[str, ...]
+    doubts: tuple[str, ...]  # the notes on assets and single prices that the user should check
     settings: PortfolioSettings
     quotes: pd.DataFrame  # the table as it was given
 
@@ -44,6 +47,22 @@ class Portfolio(Result):
         series = pd.concat([self.past_weights, self.all_weights]).to_numpy().reshape(-1, *self.all_weights.shape)
         turnover = np.abs(np.diff(series, axis=0)).sum(axis=1).mean(axis=0)
         return pd.DataFrame({"volatility": self.volatility(), "turnover": turnover}).rename_axis("method")
+
+    @property
+    def volatility_name(self) -> str:
+        return "volatility a year" if self.rows_per_year else f"volatility over {counted(self.horizon, 'row')}"
+
+    @property
+    def readable_table(self) -> pd.DataFrame:
+        """The test as text, in per cent."""
+        table = self.table
+        volatility = table["volatility"] * (1 if self.in_per_cent else 100)
+        decimals = max(2 - int(np.log10(volatility.min() or 1) // 1), 1)  # three digits of the smallest
+        columns = {
+            self.volatility_name: [f"{value:.{decimals}f}%" for value in volatility],
+            "turnover": table["turnover"].map("{:.0%}".format),
+        }
+        return pd.DataFrame(columns, table.index).reset_index()
 
     @property
     def summary(self) -> str:
@@ -68,6 +87,7 @@ class Portfolio(Result):
             "pegged": list(self.pegged),
             "lambda1": self.lambda1,
             "horizon": self.horizon,
+            "in_per_cent": self.in_per_cent,
             "test_rows": len(self.returns),
             "rows_per_year": self.rows_per_year,
             "test": self.table.reset_index().to_dict("records"),
@@ -79,4 +99,4 @@ class Portfolio(Result):
         return {name: table.reset_index() for name, table in tables.items()}
 
     def _display(self) -> tuple[str, pd.DataFrame]:
-        return self.summary, self.table
+        return self.summary, self.readable_table

@@ -16,18 +16,26 @@ PENALTIES = (0.64, 0.32, 0.16, 0.08, 0.04, 0.02, 0.01, 0.005)
 FOLDS = 3
 
 
-def weights_by_method(returns: Floats, settings: PortfolioSettings, progress: ProgressCallback) -> tuple[Floats, float]:
-    """One row of weights for each of `METHODS`, and the λ1 used. `returns` is (rows, assets), centred, without gaps."""
-    windows = np.lib.stride_tricks.sliding_window_view(returns, settings.horizon, axis=0).mT  # (rows, T, assets)
-    lambda1 = _choose_penalty(windows, settings.long_only, progress) if settings.penalty == "auto" else settings.penalty
-    totals = windows.sum(axis=1)
+def weights_by_method(
+    returns: Floats, lambda1: float, settings: PortfolioSettings, progress: ProgressCallback
+) -> Floats:
+    """One row of weights for each of `METHODS`. `returns` is (rows, assets), centred, without gaps."""
+    spans = _spans(returns, settings.horizon)
+    totals = spans.sum(axis=1)
+    # Standardised, as for the penalty: shrinking variances alike would make a calm asset look risky.
+    scales = np.sqrt((totals**2).mean(axis=0))
     covariances = (
-        next(penalised_covariances(windows, (lambda1,), progress)),
+        next(penalised_covariances(spans, (lambda1,), progress)),
         np.eye(returns.shape[1]),
         totals.T @ totals / len(totals),
-        ledoit_wolf(totals),
+        ledoit_wolf(totals / scales) * np.outer(scales, scales),
     )
-    return np.array([minimum_variance(covariance, settings.long_only) for covariance in covariances]), lambda1
+    return np.array([minimum_variance(covariance, settings.long_only) for covariance in covariances])
+
+
+def _spans(returns: Floats, horizon: int) -> Floats:
+    """Each run of `horizon` rows: (runs, horizon, assets)."""
+    return np.lib.stride_tricks.sliding_window_view(returns, horizon, axis=0).mT
 
 
 def minimum_variance(covariance: Floats, long_only: bool) -> Floats:
@@ -53,13 +61,11 @@ def ledoit_wolf(returns: Floats) -> Floats:
     return sample + (noise / distance if noise < distance else 1) * (target - sample)
 
 
-def penalised_covariances(
-    windows: Floats, penalties: tuple[float, ...], progress: ProgressCallback
-) -> Iterator[Floats]:
-    """For each λ1, the covariance of a whole window's return: the sum of all blocks of X⁻¹, in the returns' units."""
-    count, periods, n = windows.shape
-    scales = np.sqrt((windows**2).mean(axis=(0, 1)))
-    standard = (windows / scales).reshape(count, -1)
+def penalised_covariances(spans: Floats, penalties: tuple[float, ...], progress: ProgressCallback) -> Iterator[Floats]:
+    """For each λ1, the covariance of a whole span's return: the sum of all blocks of X⁻¹, in the returns' units."""
+    count, periods, n = spans.shape
+    scales = np.sqrt((spans**2).mean(axis=(0, 1)))
+    standard = (spans / scales).reshape(count, -1)
     layout = layout_of(n, periods, "toeplitz")
     moments, start = TiedMoments(layout, standard.T @ standard / count), None
     for lambda1 in penalties:
@@ -68,11 +74,12 @@ def penalised_covariances(
         yield point.covariance.reshape(periods, n, periods, n).sum(axis=(0, 2)) * np.outer(scales, scales)
 
 
-def _choose_penalty(windows: Floats, long_only: bool, progress: ProgressCallback) -> float:
+def choose_penalty(returns: Floats, settings: PortfolioSettings, progress: ProgressCallback) -> float:
     """The λ1 whose portfolio varies least on each third of the window, when fitted to the other two."""
-    folds = np.array_split(np.arange(len(windows)), FOLDS)
-    paths = [penalised_covariances(np.delete(windows, fold, axis=0), PENALTIES, progress) for fold in folds]
-    totals, risks = windows.sum(axis=1), []
+    spans, long_only = _spans(returns, settings.horizon), settings.long_only
+    folds = np.array_split(np.arange(len(spans)), FOLDS)
+    paths = [penalised_covariances(np.delete(spans, fold, axis=0), PENALTIES, progress) for fold in folds]
+    totals, risks = spans.sum(axis=1), []
     for covariances in zip(*paths, strict=True):
         held_out = [totals[fold] @ minimum_variance(c, long_only) for fold, c in zip(folds, covariances, strict=True)]
         risks.append(np.concatenate(held_out).var())

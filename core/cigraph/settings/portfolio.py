@@ -12,6 +12,7 @@ class PortfolioSettings(Settings):
     start: str | None = option(None, "The first time to use.", metavar="TIME")
     end: str | None = option(None, "The last time to use.", metavar="TIME")
     quotes: Literal["auto", "prices", "returns"] = option("auto", "What the numbers are.")
+    mend_jumps: bool = option(True, "Set aside mistyped prices, and take out share splits.")
     horizon: int = option(1, "Minimise the variance of the return over this many rows.", least=1, most=20)
     long_only: bool = option(False, "Allow no negative weights.")
     penalty: Literal["auto"] | float = option(

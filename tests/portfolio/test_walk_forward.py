@@ -97,7 +97,8 @@ def test_assets_are_held_only_while_they_trade():
         (market_returns(3, 25), {}, "has 25 rows"),
         (market_returns(1, 100), {}, "at least two assets"),
         (market_returns(3, 100).abs(), {}, "neither prices"),
-        (market_returns(3, 100), {"quotes": "prices"}, "Fewer than two assets"),
+        (market_returns(3, 100), {"quotes": "prices"}, "cannot be prices"),
+        (market_returns(3, 100) * [1, 0, 0], {}, "Fewer than two assets"),
         (market_returns(3, 100), {"horizon": 5, "training_rows": 20}, "needs 50 training rows"),
         (market_returns(3, 100), {"penalty": -1}, "penalty cannot be -1"),
         (np.ones((100, 3)), {}, "neither prices"),
@@ -106,3 +107,29 @@ def test_assets_are_held_only_while_they_trade():
 def test_wrong_input_is_named(table, options, message):
     with pytest.raises(DataError, match=message):
         build_portfolio(table, **options)
+
+
+def test_ledoit_wolf_is_given_standardised_returns_too():
+    returns = market_returns(6, 120) * [0.01, 1, 1, 1, 3, 5]
+    latest = returns.iloc[-60:]
+    correlations = sklearn_covariance.ledoit_wolf((latest - latest.mean()) / latest.std())[0]
+    expected = np.linalg.solve(correlations * np.outer(latest.std(), latest.std()), np.ones(6))
+    found = build_portfolio(returns, **QUICK).all_weights["Ledoit–Wolf"]
+    assert list(found) == pytest.approx(expected / expected.sum(), abs=1e-6)
+
+
+def test_a_long_test_chooses_few_penalties_but_the_same_latest_weights(monkeypatch):
+    returns = market_returns(4, 300)
+    each = build_portfolio(returns, **QUICK)
+    monkeypatch.setattr("cigraph.portfolio.walk_forward.MOST_CHOICES", 2)
+    few = build_portfolio(returns, **QUICK)
+    pd.testing.assert_series_equal(each.weights, few.weights)
+    assert any("one training window in 5" in note for note in few.notes)
+
+
+@pytest.mark.parametrize("unit", [1, 100])
+def test_volatility_reads_in_per_cent(unit):
+    returns = market_returns(4, 120)
+    shown = build_portfolio(unit * returns, **QUICK).readable_table.set_index("method")["volatility a year"]
+    yearly = 100 * returns.iloc[60:].mean(axis=1).std() * np.sqrt(261)
+    assert float(shown["Equal weights"].removesuffix("%")) == pytest.approx(yearly, rel=0.01)
