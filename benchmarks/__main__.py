@@ -8,6 +8,7 @@ NAMES = (
     "networks",
     "peers",
     "multiperiod",
+    "penalised_accuracy",
     "reading",
     "preparation",
     "evidence",

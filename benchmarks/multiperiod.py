@@ -1,4 +1,4 @@
-"""The penalised estimator against its peers: speed at equal accuracy, links recovered, and the portfolio."""
+"""The penalised estimator against its peers: speed at equal accuracy."""
 
 import contextlib
 import io
@@ -11,7 +11,7 @@ import pandas as pd
 from fast_ticc.admm import admm_optimize_theta
 from fast_ticc.matrix_compression import reinflate_matrix
 from gglasso.solver.single_admm_solver import block_SGL
-from sklearn.covariance import GraphicalLassoCV, graphical_lasso
+from sklearn.covariance import graphical_lasso
 
 import cigraph
 from benchmarks.measure import SAMPLES, Table, reference_file, timed
@@ -19,7 +19,7 @@ from cigraph.estimators.penalised.layout import layout_of
 from cigraph.estimators.penalised.problem import GAP_PER_ROW
 from cigraph.numerics import Floats
 from tests.penalised.literal import literal_problem
-from tests.penalised.series import cross_links, f1, independent_series, sparse_autoregression, window_covariance
+from tests.penalised.series import sparse_autoregression, window_covariance
 
 LAMBDA1 = 0.1
 Peer = Callable[[Floats, int, float], Floats]  # covariance, periods, tolerance → precision
@@ -104,54 +104,6 @@ def speed() -> Iterator[Table]:
     yield race("Seconds for large problems", cases, {}, free_diagonal=False)
 
 
-def recovery(runs: int = 10) -> Table:
-    rows = []
-    for name, own in (("Mild (0.3)", 0.3), ("Persistent (0.9)", 0.9)):
-        scores = []
-        for seed in range(100, 100 + runs):
-            values, links = sparse_autoregression(20, 2000, own, lag=2, seed=seed)
-            prepared = cigraph.prepare(values)
-            found = [
-                cigraph.fit_multiperiod(prepared, structure=kind).links.to_numpy() for kind in ("auto", "toeplitz")
-            ]
-            if seed < 103:  # it is slow
-                found.append(_lasso_links(values))
-            scores.append([f1(cross_links(guess), cross_links(links)) for guess in found])
-        table = pd.DataFrame(scores)
-        rows.append([name, table[0].mean(), table[0].min(), table[1].mean(), table[2].mean()])
-    header = ["Own coefficient", "Default", "Default, worst run", "Toeplitz", "GraphicalLassoCV (3 runs)"]
-    return Table(f"F1 of links between 20 channels, 2,000 rows, lag 2, {runs} runs", header, rows)
-
-
-def _lasso_links(values: Floats) -> list[tuple[str, str, int]]:
-    """The links to the newest period, from windows of the true length."""
-    n, standard = values.shape[1], (values - values.mean(axis=0)) / values.std(axis=0)
-    precision = GraphicalLassoCV().fit(np.hstack([standard[:-2], standard[1:-1], standard[2:]])).precision_
-    return [(str(a % n), str(b % n), 2 - a // n) for a, b in np.argwhere(np.triu(precision, 1)) if b >= 2 * n]
-
-
-def false_edges(runs: int = 5) -> Table:
-    rows = []
-    for channels, length, own in ((100, 2000, 0.0), (20, 2000, 0.9), (100, 60, 0.0), (100, 60, 0.8)):
-        fits = (cigraph.fit_multiperiod(independent_series(channels, length, own, 100 + run)) for run in range(runs))
-        rows.append([channels, length, own, ", ".join(str(fit.graph.number_of_edges()) for fit in fits)])
-    return Table("Edges among independent AR(1) channels", ["Channels", "Rows", "Coefficient", "Each run"], rows)
-
-
-def portfolio() -> Table:
-    rates = cigraph.read(SAMPLES / "ecb_fx_daily_log_returns.csv")
-    unpegged = rates.drop(columns=["DKK", "RON"])
-    cases = (("All 28", rates, 250), ("Without DKK and RON", unpegged, 250), ("Without DKK and RON", unpegged, 60))
-    results = [cigraph.build_portfolio(table, training_rows=rows, holding_rows=62) for _, table, rows in cases]
-    rows = [
-        [name, rows, *100 * result.table["volatility"]] for (name, _, rows), result in zip(cases, results, strict=True)
-    ]
-    return Table("Yearly volatility on unseen days, %", ["Currencies", "Training rows", *results[0].table.index], rows)
-
-
 def tables() -> Iterator[Table]:
     with warnings.catch_warnings(action="ignore"):  # peers warn at loose tolerances
         yield from speed()
-        yield recovery()
-    yield false_edges()
-    yield portfolio()

@@ -10,6 +10,7 @@ from cigraph.dashboard.running import run_job, stop_job
 from cigraph.dashboard.share import draw_share
 from cigraph.dashboard.state import choose, current, focus_on, update
 from cigraph.dashboard.text import as_markdown, bullets
+from cigraph.dashboard.truth import draw_truth
 from cigraph.dashboard.widgets import offer_csv, show_figure
 from cigraph.estimators.penalised.estimator import IDLE_LAMBDA2
 from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
@@ -110,6 +111,7 @@ with graph_column:
     show_figure(links_figure(fit.solution, positions, 500), "links")
 with path_column:
     st.markdown(f"**{as_markdown(f'{current().source.title}: {fit.summary}')}**")
+    draw_truth(current().source, fit.graph)
     if IDLE_LAMBDA2 in found.notes:
         st.warning(IDLE_LAMBDA2)
     if path:

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import cigraph
 from cigraph.cli.analyses import multiperiod, portfolio
+from cigraph.dashboard.sources import SIMULATED
 from cigraph.estimators.penalised import solvers
 from cigraph.figures.penalised import blocks_figure, links_figure
 from cigraph.figures.placement import ring_layout
@@ -100,6 +101,15 @@ def test_the_page_says_when_the_second_penalty_is_idle(frame):
     find(app.select_slider, "periods").set_value(2)
     find(app.select_slider, "lambda2").set_value(0.1)
     assert "λ2 has no effect" in settle(app).warning[0].value
+
+
+def test_the_page_shows_the_known_truth_and_no_idle_control():
+    app = open_page("penalty", sample=SIMULATED)
+    assert "This graph gets every pair right" in text_of(app)
+    assert "Lags" not in [box.label for box in app.sidebar.selectbox]
+    slider = find(app.select_slider, "lambda1")
+    slider.set_value(float(slider.options[0]))
+    assert "This graph adds" in text_of(settle(app))
 
 
 def test_the_portfolio_page_tests_returns_and_explains_other_data():

@@ -1,5 +1,6 @@
 import json
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +8,8 @@ import pytest
 import cigraph
 from cigraph import Cancelled, DataError, fit_multiperiod
 from cigraph.api.penalised import penalty_path, refit_path
+from cigraph.estimators.penalised.whole_edges import _added_misfit
+from cigraph.model.autoregression.dual import dual_of
 from cigraph.simulation import random_process
 from tests.penalised.series import cross_links, f1, independent_series, sparse_autoregression
 
@@ -32,6 +35,26 @@ def test_independent_channels_get_at_most_two_edges(channels, rows, own):
     fit = fit_multiperiod(independent_series(channels, rows, own))
     assert len(fit.channels) == channels
     assert fit.graph.number_of_edges() <= 2
+
+
+def test_the_default_finds_the_simulated_samples_graph(sample_data):
+    truth = pd.read_csv(sample_data / "simulated_true_graph.csv")
+    fit = fit_multiperiod(cigraph.read(sample_data / "simulated.csv"))
+    assert set(fit.edges) == set(zip(truth["channel_a"], truth["channel_b"], strict=True))
+
+
+@pytest.mark.parametrize(("channels", "rows", "lag"), [(5, 2000, 1), (8, 10_000, 2), (10, 5000, 3)])
+def test_a_long_series_gets_no_edges_from_faint_stand_in_links(channels, rows, lag):
+    frame, truth = cigraph.simulate(channels=channels, rows=rows, lag=lag, seed=50)
+    assert set(fit_multiperiod(frame).edges) == set(truth.edges)
+
+
+def test_a_graph_is_scored_as_its_constrained_fit_would_be():
+    frame, truth = cigraph.simulate(channels=5, rows=3000, seed=1)
+    complete, sparse = (cigraph.fit_graph(frame, 2, absent, plain=True) for absent in ([], nx.non_edges(truth)))
+    rise = 2 * (complete.log_likelihood - sparse.log_likelihood) / sparse.samples
+    origin = dual_of(sparse.moments).origin()
+    assert _added_misfit(origin, sparse.estimate.absent, np.inf) == pytest.approx(rise, rel=0.05)
 
 
 def test_strong_links_are_found_with_fewer_rows_than_channels():
@@ -101,9 +124,7 @@ def test_smoothed_readings_are_solved():
     values = independent_series(5, 3000, 0.9)
     values[:, 1] += values[:, 0]
     path = penalty_path(pd.DataFrame(values).rolling(60, win_type="hann").mean())
-    # Here the best λ1 lies where a second edge enters, so the last digits decide whether it has that edge.
-    assert list(path.fits[path.best.row - 1 - 1].graph.edges) == [("0", "1")]
-    assert path.best.graph.has_edge("0", "1")
+    assert list(path.best.graph.edges) == [("0", "1")]
     assert not any("converge" in note for note in path.notes)
 
 

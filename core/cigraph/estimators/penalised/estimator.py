@@ -11,6 +11,7 @@ from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
 from cigraph.estimators.penalised.periods import choose_periods
 from cigraph.estimators.penalised.problem import NotConverged
 from cigraph.estimators.penalised.solution import PenalisedSolution
+from cigraph.estimators.penalised.whole_edges import GraphScorer
 from cigraph.model.autoregression.dual import dual_of
 from cigraph.model.scores import Scoring
 from cigraph.model.space import GraphSpace, never_together
@@ -21,6 +22,7 @@ from cigraph.settings.penalised import PenalisedSettings
 from cigraph.words import counted
 
 PATH_LENGTH = 20
+SMALL_STEPS = 4  # into which the step to the best fit is divided
 FEWEST_SAMPLES = 10
 IDLE_LAMBDA2 = "λ2 has no effect here: it needs the Toeplitz structure and at least 3 periods."
 STRUCTURE_NOTES = {
@@ -101,10 +103,44 @@ class _PenalisedRun:
                 self.notes.append(f"The search {cause} at λ1 = {lambda1:g}, so smaller penalties were not tried.")
                 break
             fits.append(self.model(solution, scores[support.tobytes()], row=len(fits) + 1))
+        if not cancelled:
+            self.report = Progress("Choosing the best", None, PenaltyPath(models=tuple(fits), notes=tuple(self.notes)))
+            try:
+                fits = self._with_graph_scores(self._refined(fits))
+            except (Cancelled, NotConverged) as stop:
+                cancelled = isinstance(stop, Cancelled)
         best = min(fits, key=lambda fit: fit.score)
         notes = (*self.notes, f"Chose λ1 = {best.lambda1:g}, the best of {len(fits)} by extended BIC.")
         fits[best.row - 1] = replace(best, notes=notes, is_best=True)
         return PenaltyPath(models=tuple(fits), notes=notes, cancelled=cancelled)
+
+    def _refined(self, fits: list[PenalisedModel]) -> list[PenalisedModel]:
+        """One step of the path can bring a needed link and a false edge at once. So try smaller steps to the best."""
+        best = min(fits, key=lambda fit: fit.score)
+        before = fits[max(best.row - 2, 0)]
+        if self.family.uniform or before.edges == best.edges:
+            return fits
+        for lambda1 in np.geomspace(best.lambda1, before.lambda1, SMALL_STEPS + 1)[1:-1]:
+            solution = self.family.solve(float(f"{lambda1:.3g}"), self.space, best.solution.values)
+            if (solution.linked != best.solution.linked).any():
+                between = self.model(solution, self.family.score(solution.values), best.row)
+                best = min(best, between, key=lambda fit: fit.score)
+        return [best if fit.row == best.row else fit for fit in fits]
+
+    def _with_graph_scores(self, fits: list[PenalisedModel]) -> list[PenalisedModel]:
+        """A graph that scores better with whole edges than any set of links lends that score to its best fit."""
+        if not GraphScorer.applies(self.family):
+            return fits
+        scorer = GraphScorer(self.family, self.moments, lambda: self.progress(self.report))
+        by_score = sorted(fits, key=lambda fit: fit.score)
+        rescored, seen = list(fits), set()
+        for fit in by_score:
+            linked = fit.solution.linked
+            if linked.tobytes() not in seen:
+                seen.add(linked.tobytes())
+                score = scorer.score(linked, to_beat=by_score[0].score)
+                rescored[fit.row - 1] = replace(fit, score=min(fit.score, float(score)))
+        return rescored
 
     def _periods(self) -> int:
         prepared, periods = self.prepared, self.settings.periods

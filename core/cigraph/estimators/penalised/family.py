@@ -74,10 +74,8 @@ class ProblemFamily:
         refit = self._solve(Problem(self.moments, _only(values != 0, 0.0)), values).point
         samples = self.samples / (layout.periods - layout.first_period)
         links = (refit.values != 0) & ~layout.diagonal
-        possible = np.count_nonzero(~layout.own)
-        chosen = min(np.count_nonzero(links & ~layout.own), possible // 2)  # beyond half, more links must not cost less
-        log_choices = lgamma(possible + 1) - lgamma(chosen + 1) - lgamma(possible - chosen + 1)
-        price = np.log(samples) * (1 / self.shares[links]).sum() + 2 * GAMMA * log_choices
+        choices = log_choices(int(np.count_nonzero(~layout.own)), int(np.count_nonzero(links & ~layout.own)))
+        price = np.log(samples) * (1 / self.shares[links]).sum() + 2 * GAMMA * choices
         spare_share = 1 - (links.sum() / layout.channel_count + 3) / self.samples  # few rows flatter every link
         return float(samples * refit.loss + price / spare_share)
 
@@ -100,6 +98,12 @@ class ProblemFamily:
 
     def _solve(self, problem: Problem, start: Floats | None) -> Solution:
         return SOLVERS[self.settings.solver](problem, start, self.progress)
+
+
+def log_choices(possible: int, chosen: int) -> float:
+    """log C(possible, chosen), held level beyond half, where more links must not cost less."""
+    chosen = min(chosen, possible // 2)
+    return lgamma(possible + 1) - lgamma(chosen + 1) - lgamma(possible - chosen + 1)
 
 
 def _only(allowed: Flags, penalty: Floats | float) -> Floats:
