@@ -128,18 +128,14 @@ class _PenalisedRun:
         return [best if fit.row == best.row else fit for fit in fits]
 
     def _with_graph_scores(self, fits: list[PenalisedModel]) -> list[PenalisedModel]:
-        """A graph that scores better with whole edges than any set of links lends that score to its best fit."""
+        """If whole edges score better than any set of links, their graph's least shrunk fit gets that score."""
         if not GraphScorer.applies(self.family):
             return fits
         scorer = GraphScorer(self.family, self.moments, lambda: self.progress(self.report))
-        by_score = sorted(fits, key=lambda fit: fit.score)
-        rescored, seen = list(fits), set()
-        for fit in by_score:
-            linked = fit.solution.linked
-            if linked.tobytes() not in seen:
-                seen.add(linked.tobytes())
-                score = scorer.score(linked, to_beat=by_score[0].score)
-                rescored[fit.row - 1] = replace(fit, score=min(fit.score, float(score)))
+        to_beat, rescored = min(fit.score for fit in fits), list(fits)
+        for fit in {fit.solution.linked.tobytes(): fit for fit in fits}.values():
+            score = scorer.score(fit.solution.linked, to_beat)
+            rescored[fit.row - 1] = replace(fit, score=min(fit.score, float(score)))
         return rescored
 
     def _periods(self) -> int:
