@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any
 
 
 class DataError(ValueError):
     """Wrong input. The message gives the cause and the remedy."""
 
     file: str | None = None  # the source at fault, as it was given, if the error is about one
+    preview: Any = None  # that file's first rows, as in `Reading.previews`, if the reader came so far
 
 
 class Cancelled(Exception):

@@ -99,7 +99,7 @@ def test_flags_blank_the_reading_beside_them(name, good, bad, footer):
 
 
 def test_an_ignored_column_can_be_kept():
-    text = table().assign(No=range(60), NO=np.arange(60) % 7).to_csv()
+    text = table().assign(No=range(60), NO=np.arange(60) ** 2 % 7).to_csv()
     assert reading(text).ignored == (("No", "a row counter"),)
     assert reading(text, keep_columns="No").selected == ("a", "b", "No", "NO")
 

@@ -137,8 +137,11 @@ def test_totals_footers_and_repeated_headers_are_not_data():
         table()[:30].to_csv(index_label="time") + table()[30:].to_csv(index_label="time") + "Total,1200,1300\n\nEnd\n"
     )
     assert_same(reading(text).frame, table())
-    with pytest.raises(DataError, match="second table"):
-        reading(table()[:30].to_csv(index_label="time") + table()[30:][["b", "a"]].to_csv(index_label="time"))
+
+
+def test_each_block_is_read_under_its_own_header():
+    text = table()[:30].to_csv(index_label="time") + table()[30:][["b", "a"]].to_csv(index_label="time")
+    assert_same(reading(text).frame, table())
 
 
 def test_blank_cells_in_aligned_columns_stay_in_their_column():

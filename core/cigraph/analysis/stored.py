@@ -27,7 +27,7 @@ _CLASSES = {
     "preparation.components": ["Component"],
     "preparation.moments": ["LagMoments"],
     "preparation.prepared": ["Prepared"],
-    "reading.result": ["ChannelFacts", "Decision", "Ignored", "Reading"],
+    "reading.result": ["ChannelFacts", "Decision", "Ignored", "Preview", "Reading"],
     "settings.display": ["RowSettings"],
     "settings.penalised": ["PenalisedSettings"],
     "settings.portfolio": ["PortfolioSettings"],

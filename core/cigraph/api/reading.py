@@ -2,13 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from cigraph.errors import DataError
 from cigraph.public import public
 from cigraph.reading.files import read_files
-from cigraph.reading.result import Ambiguous, Reading
+from cigraph.reading.questions import Ambiguous
+from cigraph.reading.result import Reading
 from cigraph.reading.sources import Upload, load
 from cigraph.settings.reading import ReadSettings
 
@@ -43,8 +43,7 @@ def inspect(*sources: Any, **options: Any) -> Reading:
     settings = ReadSettings.from_options(options)
     listed = sources[0] if len(sources) == 1 and isinstance(sources[0], list | tuple) else sources
     try:
-        with np.errstate(over="ignore", invalid="ignore"):  # cells may hold any number, and NaN is a gap
-            return read_files(load(listed), settings)
+        return read_files(load(listed), settings)
     except MemoryError:
         raise DataError("There is not enough memory to read this. Export a shorter span or fewer columns.") from None
 

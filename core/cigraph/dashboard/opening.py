@@ -9,7 +9,8 @@ from cigraph.dashboard.state import choose, current
 from cigraph.dashboard.text import as_markdown
 from cigraph.dashboard.uploads import remove_file
 from cigraph.errors import DataError
-from cigraph.reading.result import Ambiguous, Reading
+from cigraph.reading.questions import Ambiguous
+from cigraph.reading.result import Reading
 from cigraph.settings.reading import ReadSettings
 
 

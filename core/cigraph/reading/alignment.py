@@ -1,16 +1,16 @@
 """Putting several files on one clock, and noticing when their readings say that they are not."""
 
-import datetime
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from cigraph.errors import DataError
-from cigraph.reading.channels import Part
-from cigraph.reading.clocks import AMERICAN_ZONES, any_skipped, localised
-from cigraph.reading.result import Ambiguous, option_names
+from cigraph.reading.channels import Recording
+from cigraph.reading.questions import Ambiguous, option_names
 from cigraph.reading.step import sampling_step
+from cigraph.reading.zones import any_skipped, localised, winter_time
 from cigraph.settings.reading import ReadSettings
 
 _HOUR = pd.Timedelta(hours=1)
@@ -18,46 +18,55 @@ _OFFSETS = range(-12, 13)
 _CLEAR_CORRELATION = 0.4
 
 
-def align_zones(parts: list[Part], settings: ReadSettings) -> None:
+def align_clocks(recordings: list[Recording], settings: ReadSettings) -> None:
+    _align_zones(recordings, settings)
+    shifts = _shift_files(recordings, settings)
+    if settings.check_clocks and len(recordings) > 1:
+        _check_clocks(recordings, shifts, settings)
+
+
+def _align_zones(recordings: list[Recording], settings: ReadSettings) -> None:
     """Convert every index to one zone. A file that states none is taken to keep that zone's clock."""
-    zones = [part.clock.zone for part in parts if part.clock.zone is not None]
-    if len(set(zones)) < 2 and all(part.frame.index.tz is None for part in parts):
+    for own in recordings:
+        if own.clock.candidates and any(other.clock.zone and not other.clock.candidates for other in recordings):
+            choices = {
+                name: (*settings.file_zones, (own.journal.file, zone)) for name, zone in own.clock.candidates.items()
+            }
+            raise Ambiguous(
+                f"The times in {own.journal.file} fit several zones. Which is it in?", "file_zones", choices
+            )
+    zones = [own.clock.zone for own in recordings if own.clock.zone is not None]
+    if len(set(zones)) < 2 and all(own.frame.index.tz is None for own in recordings):
         return
-    target = next((part.frame.index.tz for part in parts if part.frame.index.tz), zones[0])
-    for part in parts:
-        index, file = part.frame.index, part.record.file
-        if part.clock.guessed and any(other.clock.zone and not other.clock.guessed for other in parts):
-            choices = {zone: (*settings.file_zones, (file, zone)) for zone in AMERICAN_ZONES}
-            raise Ambiguous(f"{file} follows American summer time. Which zone is it in?", "file_zones", choices)
+    target = next((own.frame.index.tz for own in recordings if own.frame.index.tz), zones[0])
+    for own in recordings:
+        index, zone = own.frame.index, own.clock.zone or target
         if index.tz is None:
-            zone = part.clock.zone or target
-            if any_skipped(index, zone):  # the file keeps winter time all year
-                halves = (datetime.datetime(index[0].year, month, 1) for month in (1, 7))
-                zone = datetime.timezone(min(zone.utcoffset(day) or datetime.timedelta() for day in halves))
-            if part.clock.zone is None:
-                part.record.notes.append(f"It states no time zone, and was taken to be in {zone} like the other files.")
+            zone = winter_time(zone, index[0].year) if any_skipped(index, zone) else zone
+            if own.clock.zone is None:
+                own.journal.notes.append(f"It states no time zone, and was taken to be in {zone} like the other files.")
             index = localised(index, zone, summer=np.ones(len(index), bool))
-        part.frame.index = index.tz_convert(target)
+        own.frame.index = index.tz_convert(target)
 
 
-def shift_files(parts: list[Part], settings: ReadSettings) -> dict[str, pd.Timedelta]:
-    """Apply the user's shifts. Beside other files, hour-ending stamps move to the start of their hour."""
-    given, shifts = dict(settings.file_shifts), {}
-    hour_beginning = [part for part in parts if not part.clock.hour_ending and part.record.file not in given]
-    for part in parts:
-        file = part.record.file
+def _shift_files(recordings: list[Recording], settings: ReadSettings) -> dict[str, pd.Timedelta]:
+    """Apply the user's shifts. Beside other stamps, those that mark the end of an interval move to its start."""
+    given = dict(settings.file_shifts)
+    shifts = {file: _amount(text) for file, text in given.items()}
+    ending = [own for own in recordings if own.clock.ending and own.journal.file not in given]
+    others = [own for own in recordings if not own.clock.ending and own.journal.file not in given]
+    mixed = any(_side_by_side(own, other) for own in ending for other in others)
+    for own in recordings:
+        file, step = own.journal.file, sampling_step(own.frame.index) if own.clock.ending else None
         if file in given:
-            shifts[file] = _amount(given[file])
-            part.record.decide("file_shifts", given[file], f"Its times were moved by {given[file]}.")
-        elif part.clock.hour_ending and any(_side_by_side(part, other) for other in hour_beginning):
-            step = sampling_step(part.frame.index)
-            if step is not None and step <= _HOUR:
-                shifts[file], moved = -step, _written(-step)
-                note = f"Its stamps mark the end of each interval, and were moved by {moved} to match the other files."
-                part.record.decide("file_shifts", moved, note)
-    for part in parts:
-        if part.record.file in shifts:
-            part.frame.index += shifts[part.record.file]
+            own.journal.decide("file_shifts", given[file], f"Its times were moved by {given[file]}.")
+        elif mixed and step is not None and step <= _HOUR:
+            shifts[file], moved = -step, _written(-step)
+            note = f"Its stamps mark the end of each interval, and were moved by {moved} to match the other files."
+            own.journal.decide("file_shifts", moved, note)
+        if shifts.get(file):
+            own.frame.index += shifts[file]
+            own.clock = replace(own.clock, ending=own.clock.ending and shifts[file] != -(step or _HOUR))
     return shifts
 
 
@@ -68,8 +77,8 @@ def overlap(first: pd.Index, second: pd.Index) -> float:
     return float(shared / shorter) if shorter else 0.0
 
 
-def _side_by_side(part: Part, other: Part) -> bool:
-    return overlap(part.frame.index, other.frame.index) > 0.5
+def _side_by_side(own: Recording, other: Recording) -> bool:
+    return overlap(own.frame.index, other.frame.index) > 0.5
 
 
 def _amount(text: str) -> pd.Timedelta:
@@ -83,18 +92,18 @@ def _written(shift: pd.Timedelta) -> str:
     return f"{shift / _HOUR:+g}h" if shift % _HOUR == pd.Timedelta(0) else f"{shift.total_seconds() / 60:+g}min"
 
 
-def check_clocks(parts: list[Part], shifts: dict[str, pd.Timedelta], settings: ReadSettings) -> None:
+def _check_clocks(recordings: list[Recording], shifts: dict[str, pd.Timedelta], settings: ReadSettings) -> None:
     """Ask if two files move together at an offset of whole hours, and hardly at all at the same time."""
-    compared = [(part, changes) for part in parts if (changes := _hourly_changes(part.frame)) is not None]
+    compared = [(own, changes) for own in recordings if (changes := _hourly_changes(own.frame)) is not None]
     set_by_user = {*dict(settings.file_shifts), *dict(settings.file_zones)}
-    for place, (part, changes) in enumerate(compared):
-        earlier = [(other, theirs) for other, theirs in compared[:place] if _side_by_side(other, part)]
+    for place, (own, changes) in enumerate(compared):
+        earlier = [(other, theirs) for other, theirs in compared[:place] if _side_by_side(other, own)]
         for other, theirs in earlier[:1]:
-            file, reference = part.record.file, other.record.file
+            file, reference = own.journal.file, other.journal.file
             if not {file, reference} & set_by_user:
                 offsets = _monthly_offsets(theirs, changes)
                 _ask_if_offset(offsets, file, reference, shifts.get(file, pd.Timedelta(0)), settings)
-                part.record.decide("check_clocks", "no sign of another clock")
+                own.journal.decide("check_clocks", "no sign of another clock")
 
 
 def _ask_if_offset(

@@ -1,197 +1,169 @@
-"""Tables written as text."""
+"""Text cut into cells: by a separator, by runs of spaces, or at fixed places."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable
-from itertools import islice
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import accumulate, pairwise
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from charset_normalizer import from_bytes
 
 from cigraph.errors import DataError
-from cigraph.reading.header import HEAD_ROWS, Header, Rows, find_header
-from cigraph.reading.limits import check_shape
-from cigraph.reading.result import Record, option_names
-from cigraph.reading.spaced import spaced_cells, spaced_columns
-from cigraph.reading.spelling import TIME_NAME, Kind, kind_of, words
-from cigraph.reading.table import Cells, NoTable, Table, matches, text_columns
-from cigraph.settings.reading import ReadSettings
+from cigraph.reading.limits import MAX_CELLS, check_room, check_shape
+from cigraph.reading.questions import option_names
+from cigraph.reading.spelling import EITHER, Kind, kind_of, says
+from cigraph.reading.table import Cells, matches
 
-_SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
-_HEAD_BYTES = 150_000
-_BINARY = re.compile(rb"[\x04-\x08]|(\0[^\0]){4}")
-_QUOTED_COMMA = re.compile(rb'"-?[\d.]+,\d+"')  # beside "1,5", 1.234 may be a thousand
-_MARKUP = re.compile(rb'\s*(<[!?a-zA-Z]\w*[ >][^,;\t]*[<\n]|\[?\s*\{\s*"|%PDF)')
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}  # in a tie, the first wins
+HEAD_LINES = 1000
+_SPACED_CELL = re.compile(r'"([^"]*)"|(\S+(?:(?<![\])]) [\[(][^\d\])][^\])]{0,20}[\])])?)')
+_GLUED = re.compile(r"\d\"?(\s*[,;\t|]\s*| +)\"?-?\d|[;\t]")
 
 
-def read_text(content: bytes, settings: ReadSettings, record: Record) -> Table:
-    text = _utf8(content)
-    end = text.find(b"\n", _HEAD_BYTES + 20 * text.find(b"\n"))
-    head = text[: end if end > 0 else len(text)][: 40 * _HEAD_BYTES]
-    lines = [line.decode(errors="ignore") + "\n" for line in head.split(b"\n", HEAD_ROWS)[:HEAD_ROWS]]
-    try:
-        separator = _separator(lines, settings.separator)
-        record.decide("separator", next((name for name, mark in _SEPARATORS.items() if mark == separator), separator))
-        rows, starts = _split(lines, separator)
-        header = find_header(rows, starts, settings.header_line, record)
-        first_line = starts[header.start]
-        offset = sum(len(line) + 1 for line in head.split(b"\n", first_line)[: first_line - 1])
-        line_count = text.count(b"\n", offset)
-        check_shape(line_count, header.width)
-        if separator == " ":
-            columns = spaced_columns(text[offset:], header.width, first_line, record)
-        else:
-            plain_csv = separator == "," and settings.decimal != "comma" and not _QUOTED_COMMA.search(head)
-            decimals = _decimal_columns(rows[header.start :], header.names) if plain_csv else []
-            columns = _columns(text, offset, separator, header, decimals)
-            if len(columns[0]) < line_count:
-                _check_quotes(columns, separator, first_line)
-            columns = _without_overflow(columns, len(header.names) or header.width, first_line, record)
-    except (csv.Error, pa.ArrowInvalid):
-        raise NoTable(
-            "It cannot be split into rows and columns: a line is very long, or a quotation mark is never closed. "
-            "Save the table again as CSV."
-        ) from None
-    return header.table(columns, first_line, separator, footer=text[-3000:].decode(errors="ignore"))
+def head_of(text: bytes) -> list[str]:
+    """The first lines: fewer of them if they are long."""
+    end = text.find(b"\n", 150_000 + 20 * text.find(b"\n"))
+    head = text[: end if end > 0 else len(text)][:6_000_000]
+    return [line.decode(errors="ignore") for line in head.split(b"\n", HEAD_LINES)[:HEAD_LINES]]
 
 
-def _utf8(content: bytes) -> bytes:
-    """The text in UTF-8, with one kind of line end."""
-    # Tables are not prose: judged by how natural they look, short ones come out garbled. So the sample is minimal.
-    decoded = from_bytes(
-        content, steps=1, chunk_size=1, threshold=1e9, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
-    if decoded is None:
-        raise NoTable("It is not text in UTF-8, UTF-16 or Windows-1252. Unpack it, or save it as 'CSV UTF-8'.")
-    text = (content if decoded.encoding == "utf_8" and not decoded.bom else str(decoded).encode()).strip(b"\0\x1a")
-    if not text or text.isspace():
-        raise NoTable("The file is empty. Export the data again.")
-    if _BINARY.search(text[:1000]) or _MARKUP.match(text[:1000]):
-        raise NoTable("It is not a table of text (JSON, XML, web pages and PDF are not read). Export the data as CSV.")
-    text = text.replace(b"\0", b"")  # loggers pad with NUL, and leave it after a power cut
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+def line_ends(text: bytes) -> np.ndarray:
+    """Line n is `text[ends[n - 1] + 1 : ends[n]]`."""
+    return np.concatenate([[-1], np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")), [len(text)]])
 
 
-def _split(lines: Iterable[str], separator: str) -> tuple[list[list[str]], list[int]]:
-    """The rows, and the line on which each begins."""
-    if separator == " ":
-        rows = [spaced_cells(line) for line in lines]
-        return rows, list(range(1, len(rows) + 1))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows, starts = [], [1]
-    for row in reader:
-        rows.append(row)
-        starts.append(reader.line_num + 1)
-    return rows, starts[:-1]
-
-
-def _separator(lines: list[str], chosen: str | None) -> str:
-    """The separator that turns the largest share of the cells into numbers and times."""
+def separators(lines: list[str], chosen: str | None) -> list[str]:
+    """The separators worth trying, first that which cuts the most lines into equally many cells."""
     if chosen:
-        mark = _SEPARATORS.get(chosen.lower(), chosen.replace("\\t", "\t"))
+        mark = SEPARATORS.get(chosen.lower(), chosen.replace("\\t", "\t"))
         if len(mark) > 1 or not mark.isascii() or mark in '"\r\n\0':
             raise DataError(
                 f"'{chosen}' cannot separate columns. Give {option_names('separator')} one character, 'tab' or 'space'."
             )
-        return mark
-    filled = [line for line in lines if line.strip(" \t\n,;")]
-    sample = filled[len(filled) // 3 :]
-    sample = [line[:2000] for line in islice(sample, 0, None, len(sample) // 40 + 1)]
+        return [mark]
+    filled = [line for line in lines if re.search(r"\d", line) and not line.startswith("#")] or lines
+    sample = filled[len(filled) // 3 :: len(filled) // 60 + 1]  # titles come first
+    if all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in sample) and "," not in lines[0]:
+        return [";"]  # one column, whose commas are decimal since its name has none
 
-    def share(mark: str) -> float:
-        total = 0.0
-        for line in sample:
-            kinds = [kind_of(cell) for cell in _split([line], mark)[0][0]]
-            values = sum(kind in (Kind.NUMBER, Kind.TIME) for kind in kinds)
-            total += values / (values + kinds.count(Kind.TEXT)) if values and len(kinds) > 1 else 0
-        return total / max(len(sample), 1)
+    def consistency(mark: str) -> float:
+        rows = [rows_of([line[:100_000]], mark)[1] for line in sample]
+        counts = Counter(len(row) for row in rows if len(row) > 1)
+        cells = [cell[:200] for row in rows for cell in row[:20]]
+        uncut = sum(bool(_GLUED.search(cell)) and kind_of(cell) is Kind.TEXT for cell in cells)
+        return (max(counts.values()) + counts.total()) / 2 / len(rows) - uncut / len(cells) if counts else 0
 
-    shares = {mark: share(mark) for mark in _SEPARATORS.values()}
-    shares[" "] *= 0.95 if max(shares["\t"], shares[";"], shares["|"]) < 0.1 else 0.3
-    shares[","] *= 0.5 if max(shares["\t"], shares[";"]) > 0.1 else 1  # its rival would hardly split numbers by chance
-    shares[" "] *= 0.3 if all(", " in line for line in sample) else 1
-    best = max(shares, key=shares.__getitem__)
-    one_column = all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in sample) and "," not in "".join(filled[:1])
-    if best == "," and one_column:  # its commas are decimal, since its name has none
-        return ";"
-    return best if shares[best] > 0 else ","
+    scores = {mark: consistency(mark) for mark in SEPARATORS.values()}
+    best = max(scores.values())
+    near = [mark for mark, score in scores.items() if score > max(0, best - 0.5)]
+    return sorted(near, key=lambda mark: scores[mark] < best - 0.2) or [","]
 
 
-def _decimal_columns(rows: Rows, names: list[str]) -> list[int]:
-    """The columns that begin with plain decimals. A time such as 2021.10 must stay text, or it would lose its 0."""
-    starts = enumerate(zip(names, *rows[:20], strict=False))
-    texts = {place: " ".join(cells) for place, (name, *cells) in starts if place and not TIME_NAME.search(words(name))}
-    return [place for place, cells in texts.items() if "." in cells and re.fullmatch(r"[-\d.e ]*", cells)]
+def rows_of(lines: Sequence[str], separator: str) -> dict[int, list[str]]:
+    """The cells of each row, by the line on which it begins."""
+    if separator == " ":
+        return {number: _spaced_cells(line) for number, line in enumerate(lines, 1)}
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    rows, start = {}, 1
+    for row in reader:
+        rows[start], start = row, reader.line_num + 1
+    return rows
 
 
-def _columns(text: bytes, offset: int, separator: str, header: Header, decimals: list[int]) -> Cells:
-    """The cells as text. To save time, those of `decimals` come as numbers if all of them are and no row is uneven."""
-    uneven: dict[int, str] = {}
+def _spaced_cells(line: str) -> list[str]:
+    """A comment mark belongs to the first cell, and a unit in brackets to the name before it."""
+    if not re.search(r'["#%(\[]', line):
+        return line.split()
+    line = re.sub(r"^\s*([#%])\s+", r"\1", line)
+    return [quoted or bare for quoted, bare in _SPACED_CELL.findall(line)]
 
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        uneven[row.number - 1] = row.text
-        return "error" if decimals else "skip"
 
-    padded_quote = f'{separator} "'.encode()
-    if padded_quote in text[offset : offset + _HEAD_BYTES]:  # Arrow wants quotes right after the separator
-        text, offset = text[offset:].replace(padded_quote, f'{separator}"'.encode()), 0
-    quoted = text.find(b'"', offset) >= 0  # to allow for line breaks in quotes, Arrow scans the text twice
-    types = {str(place): pa.float64() if place in decimals else pa.string() for place in range(header.width)}
-    read = pyarrow.csv.ReadOptions(column_names=list(types), use_threads=False, block_size=2**21 + 2**11 * len(types))
-    parse = pyarrow.csv.ParseOptions(
-        delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False, invalid_row_handler=set_aside
-    )
+def cut_at(text: bytes, widths: list[int]) -> bytes:
+    """Lines of fixed-width fields, with tabs between the fields."""
+    lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten().cast(pa.string())
+    fields = [pc.utf8_slice_codeunits(lines, start, stop) for start, stop in pairwise([0, *accumulate(widths)])]
+    return "\n".join(pc.binary_join_element_wise(*fields, "\t").to_pylist()).encode()
+
+
+def cells_of(body: memoryview, count: int, separator: str, first_rows: list[list[str]], names: list[str]) -> Cells:
+    """The columns of `count` lines. Those that can only hold plain decimals come as numbers, which is much faster."""
+    width = Counter(map(len, first_rows)).most_common(1)[0][0] or 1
+    check_shape(count, width)
+    check_room(len(body) + 14 * count * width + 60 * count)
+    if separator != " " and f'{separator} "'.encode() not in bytes(body[:100_000]):
+        decimals = _decimal_columns([row for row in first_rows if len(row) == width], names, separator)
+        for typed in [decimals, {}] if decimals else [{}]:
+            with suppress(pa.ArrowInvalid):  # a word among the decimals, or a row of another length
+                columns = _even_rows(body, separator, width, typed)
+                if all(sure or not _spans_a_thousand(columns[place]) for place, sure in typed.items()):
+                    return columns
+    most = max(len(names), min(4 * width + 50, MAX_CELLS // (count + 1)), width + 1)
+    return _uneven_rows(bytes(body), separator, width, most)
+
+
+def _decimal_columns(rows: list[list[str]], names: list[str], separator: str) -> dict[int, bool]:
+    """The columns that begin with decimals, and whether that is sure. A time such as 2021.10 would lose its 0."""
+    found = {}
+    plain_csv = separator == "," and not any("," in cell for row in rows[:100] for cell in row)
+    for place, (name, *cells) in enumerate(zip(names, *rows[:20], strict=False)):
+        dotted = [cell for cell in cells if "." in cell]
+        sure = sum(cell[-4:-3] != "." or not re.match(EITHER, cell) for cell in dotted) > 1
+        plain = place > 0 and not says(name, "time") and re.fullmatch(r"[-\d.e]*", "".join(cells))
+        if plain and dotted and (sure or plain_csv):
+            found[place] = sure
+    return found
+
+
+def _spans_a_thousand(cells: pa.ChunkedArray) -> bool:
+    """Whether 990 could stand beside 1.030, which only the spelling can tell."""
+    low, high = pc.min_max(cells).as_py().values()
+    largest = max(-low, high)
+    if not 100 <= largest < 1000 or largest % 1:
+        return False
+    sizes = np.abs(cells.to_numpy())
+    dotted = sizes[sizes % 1 > 0]
+    return not len(dotted) or bool(dotted.max() < 100 and np.median(dotted) < largest / 30)
+
+
+def _even_rows(body: memoryview, separator: str, width: int, typed: dict[int, bool]) -> Cells:
+    quoted = ord('"') in np.frombuffer(body, np.uint8)  # to allow for line breaks in quotes, Arrow scans the text twice
+    types = {str(place): pa.float64() if place in typed else pa.string() for place in range(width)}
+    read = pyarrow.csv.ReadOptions(column_names=list(types), use_threads=False, block_size=2**21 + 2**11 * width)
+    parse = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False)
     convert = pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True)
-    try:
-        columns = pyarrow.csv.read_csv(pa.BufferReader(pa.py_buffer(text)[offset:]), read, parse, convert).columns
-    except pa.ArrowInvalid:
-        if not decimals:
-            raise
-        return _columns(text, offset, separator, header, [])
-    return _with_uneven_rows(columns, uneven, separator, max(header.width, len(header.names))) if uneven else columns
+    return list(pyarrow.csv.read_csv(pa.BufferReader(pa.py_buffer(body)), read, parse, convert).columns)
 
 
-def _with_uneven_rows(columns: Cells, uneven: dict[int, str], separator: str, width: int) -> Cells:
-    """Put back, padded, the rows with more or fewer cells than the rest. One more column collects any excess."""
-    even = len(columns[0])
-    check_shape(even + len(uneven), width)
-    texts, blocks = iter(uneven.values()), []
-    while block := list(islice(texts, 50_000)):
-        rows = [next(csv.reader(io.StringIO(text), delimiter=separator), []) for text in block]
-        rows = [[*row[:width], " ".join(row[width:]).strip()] for row in rows]
-        blocks.append(text_columns(rows, width + 1))
-    is_uneven = np.zeros(even + len(uneven), bool)
-    is_uneven[list(uneven)] = True
-    order = np.where(is_uneven, even + is_uneven.cumsum(), (~is_uneven).cumsum()) - 1
-    columns += [pa.chunked_array([pa.nulls(even, pa.string())])] * (width + 1 - len(columns))
-    for place, cells in enumerate(columns):
-        columns[place] = pa.chunked_array([*cells.chunks, *(block[place].chunk(0) for block in blocks)]).take(order)
+def _uneven_rows(body: bytes, separator: str, width: int, most: int) -> Cells:
+    """As many columns as the longest row has cells, up to `most`."""
+    lines = pc.split_pattern(pa.array([body], pa.large_string()), "\n").flatten()
+    marks = pc.count_substring_regex(lines, r"\S\s") if separator == " " else pc.count_substring(lines, separator)
+    places = range(max(width, min(pc.max(marks).as_py() + 1, most)))
+    text = io.BytesIO(separator.join(map(str, places)).encode() + b"\n" + body)
+    del lines, body
+    how = {"sep": r"\s+"} if separator == " " else {"sep": separator, "skipinitialspace": True}
+    blanks = {"keep_default_na": False, "na_values": [""], "skip_blank_lines": False}
+    chunks: list[list[pa.Array]] = [[] for _ in places]
+    size = 2_000_000 // len(places)
+    for block in pd.read_csv(text, usecols=places, index_col=False, dtype=object, chunksize=size, **how, **blanks):
+        for own, (_, cells) in zip(chunks, block.items(), strict=True):
+            own.append(pa.array(cells, pa.string()))
+    columns = [pa.chunked_array(own, pa.string()) for own in chunks]
+    while len(columns) > width and columns[-1].null_count == len(columns[-1]):  # those separators were in quotes
+        columns.pop()
     return columns
 
 
-def _check_quotes(columns: Cells, separator: str, first_line: int) -> None:
+def check_quotes(columns: Cells, separator: str, first_line: int) -> None:
     """A stray quotation mark makes one cell of all the rows up to the next."""
-    whole_row = rf"\n\d(?:[^\n{re.escape(separator)}]*{re.escape(separator)}){{{min(max(len(columns) - 2, 1), 50)}}}"
+    mark = re.escape(separator)
+    whole_row = rf"\n\d(?:[^\n{mark}]*{mark}){{{min(max(len(columns) - 2, 1), 3)}}}"
     for cells in (cells for cells in columns if pa.types.is_string(cells.type)):
-        if len(rows := np.flatnonzero(matches(cells, whole_row))):
-            raise DataError(f"A quotation mark near line {first_line + rows[0]} is never closed. Remove or close it.")
-
-
-def _without_overflow(columns: Cells, named: int, first_line: int, record: Record) -> Cells:
-    """Numbers past the last name mean that a separator stands inside a value, and that cells have slipped."""
-    slipped = np.zeros(len(columns[0]), bool)
-    for cells in columns[named:]:
-        slipped |= matches(cells, r"^\s*[-+]?[\d.]")
-    if not slipped.any():
-        return columns
-    problem = f"Line {first_line + slipped.argmax()} has more cells than the {named} columns that the table has"
-    remedy = (
-        "If numbers contain commas, save the file with semicolons or quotes; "
-        f"otherwise name every column, or set {option_names('separator')} or {option_names('header_line')}."
-    )
-    record.leave_out(int(slipped.sum()), len(slipped), problem, remedy)
-    return [pc.if_else(slipped, None, cells) for cells in columns]
+        for row in np.flatnonzero(matches(cells, whole_row))[:1]:
+            raise DataError(f"A quotation mark near line {first_line + row} is never closed. Remove or close it.")

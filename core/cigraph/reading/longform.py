@@ -1,121 +1,110 @@
 """Tables with a row for each reading, and labels that say which channel or site it belongs to."""
 
-import re
 import unicodedata
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from cigraph.errors import unknown_name
 from cigraph.numerics import Integers
-from cigraph.reading.dates import Times
+from cigraph.reading.blocks import TITLE
+from cigraph.reading.dates import Stamps, Times, disorder
 from cigraph.reading.limits import MAX_COLUMNS
-from cigraph.reading.table import Column
+from cigraph.reading.table import Column, Table
 from cigraph.settings.reading import NONE
 
-VALUE_NAME = re.compile(
-    r"(obs |data |result |raw )?(value|val|result|reading|state|concentration|measurement|wert|messwert|valor|valeur|"
-    r"waarde)|sample measurement|arithmetic mean"
-)
-_PARAMETER_NAME = re.compile(
-    r"(air )?(param|parameter|variable|pollutant|species|field|entity|metric|element|series|channel|tag|indicator|"
-    r"datatype|component|analyte|symbol|ticker)( name| id| code)?"
-)
-_SITE_NAME = r"\b(sites?|stations?|stn|location|loc|city|country|region|device|node|host|logger|sampling ?point)\b"
-_LEVEL_NAME = r"(depth|height|level|plot|group|unit|subject|run)( c?m)?"
-_PARAMETER, _SOURCE, _OTHER = range(3)  # what a label's name says that it is, the most promising first
+_PROMISE = ("parameter", "site", "unit", "label", "latitude", "longitude", "channel")  # as labels, the best first
 
 
-@dataclass(frozen=True)
-class Split:
-    """Which group each row is in, and each group's parameter and site."""
-
-    by: list[Column]
-    groups: Integers
-    labels: list[tuple[str, str]]
+class Split(NamedTuple):
+    by: list[Column]  # the columns that sort the rows in use into series
+    groups: Integers  # the number of each row's series
+    members: list[Any]  # the rows of each series, as an index
 
 
-def find_split(
-    times: Times, rows: Integers, labels: list[Column], channels: list[Column], chosen: tuple[str, ...]
-) -> Split:
-    """`labels` are the columns that could tell channels apart; `rows` are those in use, and `times` theirs."""
-    by_name = {column.name: column for column in [*labels, *channels]}
-    by = [by_name[name] for name in chosen if name in by_name]
-    if chosen and chosen != (NONE,) and not by:
-        raise unknown_name("column", chosen[0], by_name)
-    if not chosen:
-        levels = [column for column in channels if len(channels) > 1 and column.is_called(_LEVEL_NAME)]
-        by = _splitting_columns(times, rows, labels + levels, any(column.is_called(VALUE_NAME) for column in channels))
-    groups = np.zeros(len(rows), np.intp)
-    for column in by:
-        groups = _refined(groups, _labels(column).codes[rows])
-    firsts = rows[np.unique(groups, return_index=True)[1]] if by else rows[:1]
-    sites = [column for column in by if column.mentions(_SITE_NAME)]
-    parameters = [column for column in by if column not in sites]
-    # A parameter or site that is the same throughout still names the channels.
-    parameters = parameters or _constant([column for column in labels if column.is_called(_PARAMETER_NAME)], rows)
-    sites = sites or _constant([column for column in labels if column.mentions(_SITE_NAME)], rows)
-    parts = [[np.asarray(_labels(column)[firsts]) for column in columns] for columns in (parameters, sites)]
-    names = [[" ".join(texts[group] for texts in part).strip() for group in range(len(firsts))] for part in parts]
-    return Split(by, groups, list(zip(*names, strict=True)))
-
-
-def _labels(column: Column) -> pd.Categorical:
+def labels_of(column: Column, rows: Integers) -> pd.Categorical:
     """A rare spelling, such as 'Temp.' among 'temp', joins the usual one. CO and Co, both frequent, stay apart."""
     places, texts = column.distinct()
-    labels = pd.Categorical.from_codes(places, texts.to_pylist())
-    if len(labels.categories) > MAX_COLUMNS:
-        return labels
-    counts, usual, names = labels.value_counts().to_dict(), dict[str, str](), {}
-    for text in sorted(counts, key=counts.__getitem__, reverse=True):
-        commonest = usual.setdefault(unicodedata.normalize("NFKC", text).casefold().rstrip("."), text)
-        meant = commonest if 5 * counts[text] < counts[commonest] else text
-        names[text] = " ".join(unicodedata.normalize("NFC", meant).split())
-    return pd.Categorical([names[text] for text in labels.categories])[labels.codes]
-
-
-def _constant(labels: list[Column], rows: Integers) -> list[Column]:
-    """The most telling of the labels that never change, if there is one."""
-    constant = [column for column in labels if len(np.unique(column.distinct()[0][rows])) == 1]
-    return sorted(constant, key=lambda column: (column.mentions("city|country|region"), column.numeric))[:1]
+    places, written = places[rows], texts.to_pylist()
+    counts = np.bincount(places, minlength=len(written))
+    if "" in written and 2 * counts[written.index("")] > len(rows) and written[places[0]]:
+        # A merged cell, or a label that is written only where it changes, holds for the rows below.
+        places = places[np.maximum.accumulate(np.where(places == written.index(""), 0, np.arange(len(rows))))]
+    if len(written) > MAX_COLUMNS:
+        return pd.Categorical.from_codes(places, written)
+    usual: dict[str, int] = {}
+    names = list(written)
+    for place in np.argsort(-counts, kind="stable"):
+        commonest = usual.setdefault(unicodedata.normalize("NFKC", written[place]).casefold().rstrip("."), place)
+        meant = written[commonest if 5 * counts[place] < counts[commonest] else place]
+        names[place] = column.labels.get(meant.lstrip("0"), " ".join(unicodedata.normalize("NFC", meant).split()))
+    return pd.Categorical(names)[places]
 
 
 def _refined(groups: Integers, labels: Integers) -> Integers:
     return pd.factorize(groups * (int(labels.max()) + 1) + labels)[0]
 
 
-def _role(column: Column) -> int:
-    if column.is_called(_PARAMETER_NAME):
-        return _PARAMETER
-    return _SOURCE if column.mentions(f"{_SITE_NAME}|sensor") else _OTHER
-
-
-def _splitting_columns(times: Times, rows: Integers, labels: list[Column], has_value_column: bool) -> list[Column]:
-    """Labels in order of promise, each kept if it parts rows that share a time, or parts interleaved series."""
-    labels = [column for column in labels if column.cells.null_count < len(column.cells) - len(rows) / 3]
-    if not labels:
-        return []
+def find_split(table: Table, stamps: Stamps | None, rows: Integers, chosen: tuple[str, ...]) -> Split:
+    """Labels in order of promise, each kept if it parts rows that share a time, or parts whole series."""
+    groups, by = np.zeros(len(rows), np.intp), list[Column]()
+    labels = [column for column in table.columns if column.name in chosen] if chosen else _promising_labels(table)
+    if chosen and chosen != (NONE,) and not labels:
+        raise unknown_name("column", chosen[0], [column.name for column in table.columns])
+    if stamps is None or not labels:
+        return Split(by, groups, [slice(None)])
+    times = stamps.times[rows]
     moments = pd.factorize(times)[0]
-    groups, by = np.zeros(len(rows), np.intp), []
     told_apart = moment_count = int(moments.max()) + 1
-    for column in sorted(labels, key=lambda column: (_role(column), column.numeric)):
-        role = _role(column)
-        if role == _OTHER and told_apart > 0.98 * len(rows):
-            break
-        finer = _refined(groups, _labels(column).codes[rows])
-        if finer.max() == groups.max() or (role == _OTHER and finer.max() > len(rows) / 3):
+    for column in labels:
+        # Where a stopwatch starts again, a label such as "trial" names runs, which follow each other.
+        settled = told_apart > 0.98 * len(rows) or (stamps.elapsed and not by and disorder(times) > 0)
+        identifies = column.is_called("identifier") and not stamps.elapsed
+        if settled and not (chosen or identifies or column.role in ("parameter", "site", "unit")):
+            continue
+        finer = _refined(groups, labels_of(column, rows).codes)
+        if finer.max() == groups.max() and not chosen:
             continue
         parted = int(_refined(finer, moments).max()) + 1
+        # The wind's direction also parts some repeats, by chance. A real label fills its groups.
+        fills = parted > 0.4 * (finer.max() + 1) * moment_count or parted == len(rows)
         parts_repeats = parted - told_apart > 0.02 * len(rows)
-        if role == _OTHER:  # the wind's direction also parts some repeats, by chance; a real label fills its groups
-            splits = parts_repeats and (parted > 0.4 * (finer.max() + 1) * moment_count or parted == len(rows))
+        if column.role in ("parameter", "site", "unit"):
+            splits = parts_repeats or _names_series(column, table, times, finer, groups)
         else:
-            splits = parts_repeats or (role == _PARAMETER and has_value_column) or _interleaved(times, finer, groups)
-        if splits:
+            splits = finer.max() <= len(rows) / 3 and (
+                (parts_repeats and fills) or (identifies and _each_in_turn(times, finer))
+            )
+        if splits or chosen:
             groups, told_apart = finer, parted
             by.append(column)
-    return by
+    members = np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1])
+    return Split(by, groups, list(members) if by else [slice(None)])
+
+
+def _promising_labels(table: Table) -> list[Column]:
+    several = len(table.having("channel", "value")) > 1
+    levels = [own for own in table.having("channel") if several and own.is_called("level") and not own.stated]
+    labels = [*table.having(*_PROMISE[:-1]), *levels]
+    return sorted(labels, key=lambda column: (_PROMISE.index(column.role), not column.stated, column.numeric))
+
+
+def _names_series(column: Column, table: Table, times: Times, finer: Integers, groups: Integers) -> bool:
+    """Whether a label parts series although their times differ, as two sites or two units do."""
+    if column.name == TITLE or (column.role == "unit" and not table.having("value")):
+        return False
+    beside_value = bool(table.having("value")) and column.cells.null_count < len(times) / 20
+    by_name = column.stated or column.mentions("site") or (column.role != "site" and beside_value)
+    if by_name and finer.max() < len(times) / 3:
+        return True
+    return _interleaved(times, finer, groups) or _each_in_turn(times, finer)
+
+
+def _each_in_turn(times: Times, groups: Integers) -> bool:
+    """Whether the times go back where the label changes, and nowhere else."""
+    back, changes = times[1:] < times[:-1], np.diff(groups) != 0
+    return bool(back.any() and changes[back].all() and changes.sum() == groups.max())
 
 
 def _interleaved(times: Times, finer: Integers, groups: Integers) -> bool:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from cigraph.reading.result import Ambiguous, option_names
+from cigraph.reading.questions import Ambiguous, option_names
 from cigraph.reading.step import sampling_step
 
 

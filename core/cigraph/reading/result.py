@@ -1,16 +1,13 @@
-"""What the reader hands back: the table, the decisions behind it, or a question."""
+"""What the reader hands back: the table, and the decisions behind it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from cigraph.errors import DataError
 from cigraph.reading.step import sampling_step
-from cigraph.settings.base import flag_of
-from cigraph.settings.reading import ReadSettings
 
 
 class Ignored(NamedTuple):
@@ -36,43 +33,15 @@ class Decision(NamedTuple):
     file: str
 
 
-def option_names(option: str) -> str:
-    """A setting as Python and the command line spell it, for a message."""
-    setting = next(setting for setting in fields(ReadSettings) if setting.name == option)
-    return f"the option {option} ({flag_of(setting)})"
-
-
-class Ambiguous(DataError):
-    """The file cannot settle a question. `choices` maps each answer, in words, to its value of `option`."""
-
-    def __init__(self, question: str, option: str, choices: Mapping[str, Any]) -> None:
-        super().__init__(question, option, dict(choices))
-        self.question, self.option, self.choices = question, option, dict(choices)
-
-    def __str__(self) -> str:
-        answers = "; ".join(f"{value!r} for {answer}" for answer, value in self.choices.items())
-        return f"{self.question} Set {option_names(self.option)}: {answers}."
-
-
-@dataclass
-class Record:
-    """Collects what happens to one file while it is read."""
+class Preview(NamedTuple):
+    """A file's first rows as written, with the role of each row and column."""
 
     file: str
-    notes: list[str] = field(default_factory=list)
-    decisions: list[Decision] = field(default_factory=list)
-    ignored: list[Ignored] = field(default_factory=list)
-
-    def decide(self, option: str, outcome: str, note: str = "") -> None:
-        self.decisions.append(Decision(option, outcome, self.file))
-        if note:
-            self.notes.append(note)
-
-    def leave_out(self, count: int, rows: int, problem: str, remedy: str) -> None:
-        """A few faulty rows are dropped with a note; more than that is a fault of the file."""
-        if count > max(1, 0.01 * rows):
-            raise DataError(f"{problem}. {remedy}")
-        self.notes.append(f"{problem}. Rows like that were left out ({count:,}).")
+    lines: tuple[int, ...]
+    rows: tuple[tuple[str, ...], ...]
+    line_roles: tuple[str, ...]
+    columns: tuple[str, ...]  # the name of the column at each place; empty where there is none
+    column_roles: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,6 +61,7 @@ class Reading:
     runs: tuple[tuple[str, str | int], ...] = ()  # if there are several: each one's name, and its first time or row
     stamps: str | None = None  # "end" if each stamp marks the end of its interval
     conditions: pd.DataFrame = field(default_factory=pd.DataFrame)  # text columns of few values, on the same index
+    previews: tuple[Preview, ...] = ()
 
     def to_frame(self, names: Iterable[str] | None = None) -> pd.DataFrame:
         """The selected channels, or those named, with what the analysis needs to know in `attrs`."""

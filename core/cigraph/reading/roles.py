@@ -1,70 +1,97 @@
-"""Which columns are measurements, and why the others are not."""
-
-import re
+"""Which columns are measurements, and what the others are."""
 
 import numpy as np
 import pandas as pd
 
+from cigraph.reading.blocks import TITLE
+from cigraph.reading.counters import is_counter
 from cigraph.reading.dates import Stamps
 from cigraph.reading.flags import is_flag
 from cigraph.reading.spelling import Kind
-from cigraph.reading.table import Column, is_steady, rarely_changes
+from cigraph.reading.table import Column, Table, levels, rarely_changes
+from cigraph.settings.reading import ReadSettings
 
-FLAG, EMPTY = "a quality flag or code", "no readings"
-LABELS = TEXT, IDENTIFIER, COORDINATE = "text", "an identifier", "a coordinate"  # these can tell series apart
-_IDENTIFIER_NAME = (
-    r"(.* )?(id|code|aqs|fips|wban|usaf|uuid|(site|station|state|county|serial) ?(no|nr|num|number))|"
-    r"(site|station|state|county|sensor|device|record|row|scan|sample) ?(no|nr|num|number|id|index)|"
-    r"site|station|stn|location|device|poc|method|serial|record|recnum|row|table|version"
-)
-_CALENDAR_NAME = r"year|yr|mo?nth|day|hour|minute|week(day)?|day of (week|year)|do[yw]|quarter|season|(utc|gmt) offset"
-_POSITION = r"((gps|geo|site|station|sensor|device|dec|decimal|start|end) )?({})( deg\w*| [nexy])?"
-_LATITUDE, _LONGITUDE = _POSITION.format(r"lat|(\w+ )?latitude"), _POSITION.format(r"lon|lng|long|(\w+ )?longitude")
+CHANNELS = ("channel", "value", "spare")  # a value is named by its row's parameter; a spare is not analysed by default
+EMPTY = "no readings"
+REASONS = {
+    "flag": "a quality flag or code",
+    "latitude": "a coordinate",
+    "longitude": "a coordinate",
+    "left out": "not a measurement",
+}
 
 
-def why_not_a_channel(column: Column, columns: list[Column], stamps: Stamps | None) -> str:
-    """The reason in words, or nothing for a column that could be a measurement."""
-    if column.kind is Kind.EMPTY and not len(column.known):
-        return EMPTY
-    if is_flag(column, columns):
-        return FLAG
+def take_given_roles(table: Table, settings: ReadSettings) -> None:
+    given = dict.fromkeys(settings.keep_columns, "channel") | dict(settings.column_roles)
+    for column in table.columns:
+        if column.name in given and not (given[column.name] == "channel" and column.role == "value"):
+            column.role, column.stated = given[column.name], True
+            column.reason = "as you chose" if column.role == "left out" else ""
+
+
+def guess_roles(table: Table, stamps: Stamps | None) -> None:
+    """Give a role to each column that has none."""
+    for column in table.columns:
+        if column.role in CHANNELS and not column.numeric:
+            column.role, column.reason = "left out", "text" if column.sample else EMPTY
+        if not column.role:
+            column.role, column.reason = _role(column, table, stamps)
+        elif column.role not in (*CHANNELS, "time"):
+            column.reason = column.reason or REASONS.get(column.role, "an identifier" if column.numeric else "text")
+
+
+def _role(column: Column, table: Table, stamps: Stamps | None) -> tuple[str, str]:
+    if np.isnan(column.values[:1]).all() and not len(column.known) and (column.kind is Kind.EMPTY or column.numeric):
+        return "left out", EMPTY
+    if is_flag(column, table):
+        return "flag", REASONS["flag"]
     if not column.numeric:
-        return "a time" if column.kind is Kind.TIME else TEXT
-    if _is_coordinate(column, columns):
-        return COORDINATE
-    if not column.whole:
-        return ""
-    if column.is_called(_IDENTIFIER_NAME) or _numbers_sensors(column, stamps):
-        return IDENTIFIER
-    if column.is_called(_CALENDAR_NAME) and (stamps or sum(other.is_called(_CALENDAR_NAME) for other in columns) > 1):
+        return ("left out", "a time") if column.kind is Kind.TIME else (_label_role(column), "text")
+    for axis, partner in (("latitude", "longitude"), ("longitude", "latitude")):
+        # Alone, "lat" may be a latency.
+        if column.is_called(axis) and (
+            axis in column.words or any(other.is_called(partner) for other in table.columns)
+        ):
+            return axis, REASONS[axis]
+    if column.unnamed and table.named and np.ptp(column.known) == 0:
+        return "left out", "unnamed, and never changes"
+    if column.is_called("height") and rarely_changes(column.known):
+        return "label", "a coordinate"
+    if column.whole and (column.is_called("identifier") or column.is_called("site") or _numbers_series(column, stamps)):
+        return _label_role(column), "an identifier"
+    if reason := _counts(column, table, stamps):
+        return "left out", reason
+    if column.is_called("housekeeping"):
+        return "spare", "they describe the logger"
+    return ("value" if column.is_called("value") else "channel"), ""
+
+
+def _label_role(column: Column) -> str:
+    if column.is_called("parameter") or column.is_called("unit"):
+        return "parameter" if column.is_called("parameter") else "unit"
+    return "site" if column.mentions("site") or column.mentions("source") or column.name == TITLE else "label"
+
+
+def _numbers_series(column: Column, stamps: Stamps | None) -> bool:
+    """A column called "sensor" or "channel" holds either the number of one or its raw reading."""
+    if column.words != "sensor" and not column.is_called("parameter"):
+        return False
+    repeats = stamps is not None and len(pd.unique(stamps.times)) <= len(stamps.times) / 2
+    return repeats or (column.words == "sensor" and levels(column.values) <= 12)
+
+
+def _counts(column: Column, table: Table, stamps: Stamps | None) -> str:
+    """What a column counts, if it counts anything."""
+    steps = np.diff(column.values[:5000])
+    rises = len(steps) > 2 and np.mean(steps > 0) > 0.9
+    dated = stamps is not None or sum(other.is_called("calendar") for other in table.columns) > 1
+    if dated and column.is_called("calendar") and (column.whole or rises):
         return "part of the calendar"
-    return "a row counter" if _counts_rows(column) else ""
-
-
-def _numbers_sensors(column: Column, stamps: Stamps | None) -> bool:
-    """A column called "sensor" holds either a sensor's number or its raw reading."""
-    if not column.is_called("sensor"):
-        return False
-    return len(np.unique(column.known)) <= 12 or bool(stamps and len(pd.unique(stamps.times)) < len(stamps.times) / 2)
-
-
-def _is_coordinate(column: Column, columns: list[Column]) -> bool:
-    for own, partner in ((_LATITUDE, _LONGITUDE), (_LONGITUDE, _LATITUDE)):
-        if column.is_called(own):  # alone, "lat" may be a latency
-            return "itude" in column.words or any(other.is_called(partner) for other in columns)
-    return column.is_called(r"(elevation|elev|altitude|alt|easting|northing)( m)?") and rarely_changes(column.known)
-
-
-def _counts_rows(column: Column) -> bool:
-    steps = np.diff(column.known)
-    if len(steps) < 3:
-        return False
-    if (steps > 0).all():  # pandas' index has holes after filtering
-        from_pandas = column.is_called("column 1|index level 0|") or (column.words == "index" and np.median(steps) == 1)
-        return bool(from_pandas) or is_steady(steps)
-    return is_steady(steps) and abs(np.median(steps)) == 1
-
-
-def is_housekeeping(name: str) -> bool:
-    """Whether a logger records this about itself."""
-    return bool(re.search(r"(?i)^batt?(ery)?[ _]?v(olt\w*)?(_\w+)?$|^(rssi|uptime)\b", name))
+    like_time = column.mentions("time") and (column.is_called("elapsed") or column.mentions("end"))
+    if stamps and rises and like_time:
+        return "another time"
+    from_pandas = column.words in ("column 1", "index level 0", "") or (
+        column.words == "index" and np.mean(steps == 1) > 0.5
+    )
+    has_holes = from_pandas and rises and (np.diff(column.known) > 0).all()  # as after filtering
+    return "a row counter" if column.whole and (has_holes or is_counter(column.values)) else ""

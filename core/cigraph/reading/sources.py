@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import lzma
 import re
 import zipfile
 import zlib
@@ -14,7 +15,7 @@ from typing import Any
 from cigraph.errors import DataError
 from cigraph.reading.limits import MAX_BYTES, check_bytes
 
-_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 _BY_PRODUCT = re.compile(r"(^|/)(\.|__MACOSX|~\$)|/$")  # what archivers and editors leave behind
 
 
@@ -29,6 +30,7 @@ class Upload:
 @dataclass(frozen=True)
 class File(Upload):
     archive: str = ""  # the zip that it came in
+    source: str = ""  # as it was given
 
 
 def load(sources: Iterable[Any]) -> list[File]:
@@ -36,14 +38,20 @@ def load(sources: Iterable[Any]) -> list[File]:
     files: dict[str, File] = {}
     used = 0
     for source in sources:
-        for file in _unpack(fetch(source), used):
+        given = str(source if isinstance(source, str | PathLike) else getattr(source, "name", "file"))
+        try:
+            unpacked = list(_unpack(fetch(source), used))
+        except DataError as error:
+            error.file = given
+            raise
+        for file in unpacked:
             used += len(file.content)
             check_bytes(used)
             # The folder tells namesakes apart: north/2024.csv and south/2024.csv.
             folder = Path(source).parent.name if isinstance(source, str | PathLike) else ""
             names = (file.name, f"{file.archive or folder}/{file.name}".lstrip("/"), f"{len(files) + 1}/{file.name}")
             name = next(name for name in names if name not in files)
-            files[name] = replace(file, name=name)
+            files[name] = replace(file, name=name, source=given)
     if not files:
         raise DataError("There is no file to read. Give a CSV file, a workbook or a Parquet file.")
     return list(files.values())
@@ -98,7 +106,9 @@ def _unpack(file: File, used: int) -> Iterator[File]:
                 if not _BY_PRODUCT.search(name.removeprefix("./")):
                     with archive.open(name) as stream:
                         member = File(name, _take(stream, used), file.name)
-                    yield _decompressed(member, used)
+                    member = _decompressed(member, used)
+                    used += len(member.content)
+                    yield member
     except DataError:
         raise
     except _DAMAGED:

@@ -3,100 +3,153 @@
 import re
 
 import numpy as np
+import pandas as pd
 
-from cigraph.reading.dates import EPOCH, Stamps, after, assemble, read_clock, read_dates
-from cigraph.reading.spelling import DATES, DATES_LIKE_NUMBERS, STAMP_NAME, TIME_NAME
-from cigraph.reading.table import Column, is_steady
-from cigraph.reading.time_parts import is_clock
+from cigraph.numerics import Floats
+from cigraph.reading.dates import EPOCH, Stamps, after, disorder, read_clock, read_dates
+from cigraph.reading.questions import Ambiguous, role_question
+from cigraph.reading.spelling import says
+from cigraph.reading.table import Column, Table
+from cigraph.reading.time_parts import in_seconds, is_clock
+from cigraph.settings.reading import ReadSettings
 
 UNIX_TIME = "Unix time"
 _DAY = 86400
+_UNITS = {"us": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600}
 # Counts of days: the range of their values, and their value on 1 January 1970.
 _DAY_COUNTS = {
     "spreadsheet days": (1e4, 7e4, 25569),
     "MATLAB days": (7e5, 7.6e5, 719529),
     "Julian days": (2.4e6, 2.5e6, 2440587.5),
 }
-_SHORT_UNITS = {"ms|msec|millis|milliseconds": 1e-3, "s|secs?|seconds?": 1, "mins?|minutes?": 60, "h|hrs?|hours?": 3600}
-_UNITS = _SHORT_UNITS | {"d|days?": _DAY}
-_DURATION_NAME = rf"\b({'|'.join(_SHORT_UNITS)}|elapsed)$"
-_ELAPSED_NAME = (
-    rf"((elapsed|relative|rel|run|test) )?(time|t|zeit|timestamp|elapsed|x value)( in)?( ({'|'.join(_UNITS)}))?|"
-    r"seconds?|secs|millis|minutes?|hours?|days?"
-)
+_MODIFIED_JULIAN_EPOCH = 40587
 
 
-def counted_time(column: Column, order: str, chosen: bool, first: bool) -> Stamps | None:
+def _is_steady(steps: Floats, tolerance: float) -> bool:
+    usual = np.median(steps) if len(steps) else 0
+    return bool(usual and np.mean(np.abs(steps - usual) <= tolerance * abs(usual)) > 0.8)
+
+
+def _runs_one_way(values: Floats) -> bool:
+    """A name such as "time" is not enough: it may be how long each row's event took."""
+    steps = np.diff(values)
+    return len(values) < 2 or bool(steps.any() and disorder(values) <= 0.1 * np.count_nonzero(steps))
+
+
+def _unit_of(column: Column, settings: ReadSettings) -> str:
+    named = (unit for unit in (*_UNITS, "d") if says(f"{column.name} {column.unit}", f"unit_{unit}"))
+    return next(named, "") if settings.time_unit == "auto" else settings.time_unit
+
+
+def counted_time(column: Column, table: Table, settings: ReadSettings, chosen: bool) -> Stamps | None:
     """A number that counts days or seconds from a well-known start, or a year with a month or a fraction."""
-    named = chosen or column.mentions(TIME_NAME)
-    if not (named or first) or not len(column.known):
+    named = chosen or column.mentions("time")
+    if not (named or column is table.columns[0]) or not len(known := column.known):
         return None
-    low, high = np.quantile(column.known, [0.02, 0.98])
-    is_duration = low < 1e8 and column.mentions(_DURATION_NAME)
-    if is_duration or not (_runs_like_time(column, low, high, named) or (chosen and low > 1e8)):
+    low, high = np.quantile(known, [0.02, 0.98])
+    if low < 1e8 and _unit_of(column, settings) not in ("", "d", "spreadsheet"):
         return None
-    like_years = any(1800 * scale < low < high < 2100 * scale for scale in (1, 100))
-    digits = [cell for cell in column.sample if cell[:1].isdigit()]
-    for pattern in DATES_LIKE_NUMBERS:
-        if (named or like_years) and all(re.fullmatch(pattern, cell) for cell in digits):
-            return read_dates(column, order, [*DATES, pattern])
-    if named and 1700 < low <= high < 2100 and column.mentions("year|date|time"):
-        start = assemble({"year": column.values // 1})
-        length = (assemble({"year": column.values // 1 + 1}) - start) / np.timedelta64(1, "s")
-        return Stamps(after(start, np.round(column.values % 1 * length)), [column], note="years with decimals")
-    return _unix_time(column, low, high, named) or _day_count(column, low, high, named)
-
-
-def _runs_like_time(column: Column, low: float, high: float, named: bool) -> bool:
-    """A name such as "residence time" is not enough: a time runs one way, and an unnamed one at a steady pace."""
-    like_unix_time = 1e8 < low <= high < 2 * low and column.mentions(r"time|date|\bts\b|epoch|unix|utc")
-    if like_unix_time or column.is_called(STAMP_NAME):
-        return True
-    steps = np.diff(column.known)
-    if not len(steps) or low == high:
-        return False
-    if named:
-        return bool(max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.9)
-    return is_steady(steps, tolerance=0.1)
-
-
-def _unix_time(column: Column, low: float, high: float, named: bool) -> Stamps | None:
+    # A long table need not be in order, but then the name must leave no doubt.
+    unix_by_name = 1e8 < low <= high < 2 * low and (chosen or column.is_called("stamp") or column.mentions("unix"))
+    if not (unix_by_name or column.mentions("year") or column.words == "date" or _runs_one_way(known)):
+        return None
+    if stamps := _years(column, named, table):
+        return stamps
     for per_second in (1, 1e3, 1e6, 1e9):
-        steps = np.abs(np.diff(column.known[:1000])) / per_second
-        # A population of a billion also grows steadily, but not by whole minutes.
-        like_a_clock = named or np.median(steps) < 3600 or np.mean((steps + 5) % 60 <= 10) > 0.8
-        if like_a_clock and (1e8 if named else 9e8) <= low / per_second and high / per_second < 4e9:
+        in_range = (1e8 if named else 9e8) <= low / per_second and high / per_second < 4e9
+        if in_range and (named or _is_unix_time(column, np.diff(known) / per_second, table, settings)):
             times = after(EPOCH, column.values / per_second)
             return Stamps(times, [column], np.zeros(len(times)), note=UNIX_TIME)
-    return None
-
-
-def _day_count(column: Column, low: float, high: float, named: bool) -> Stamps | None:
-    recent_with_clock = 3e4 < low < high < 5e4 and not column.whole and abs(np.median(np.diff(column.known))) < 1
     for name, (least, most, epoch) in _DAY_COUNTS.items():
-        if least <= low and high < most and (named or recent_with_clock):
-            seconds = (column.values - epoch) * _DAY
-            minutes = np.round(seconds / 60) * 60  # days are saved with too few decimals to hit the second
-            seconds = minutes if np.nanmax(np.abs(seconds - minutes)) < 5 else np.round(seconds)
-            return Stamps(after(EPOCH, seconds), [column], note=name)
+        if least <= low and high < most and _counts_days(column, named, table, settings):
+            days = column.values - (_MODIFIED_JULIAN_EPOCH if column.words == "mjd" else epoch)
+            return Stamps(after(EPOCH, in_seconds(days)), [column], note=name)
     return None
 
 
-def relative_time(columns: list[Column], chosen: bool) -> Stamps | None:
-    """A stopwatch, or a clock without a date, placed on the first day of 1970."""
+def _years(column: Column, named: bool, table: Table) -> Stamps | None:
+    """Years such as 2021, with months as in 202103 or 3.2021, or with decimals."""
+    known, year = column.known, r"(1[6-9]|20)\d\d"
+    digits = [cell for cell in column.sample if cell[:1].isdigit()]
+    if not (named or _is_steady(np.diff(known), 0.01)) or known.max() > 2100 * 100:
+        return None
+    for pattern in (rf"{year}\.?(0[1-9]|1[0-2])", rf"(0?[1-9]|1[0-2])\.{year}", year):
+        if all(re.fullmatch(pattern, cell) for cell in digits):
+            return read_dates(column, "dmy", table.lines)
+    dated = column.mentions("year") or column.mentions("date") or np.ptp(known) < 0.26 * (len(known) - 1)
+    if not (named and 1700 < known.min() <= known.max() < 2100 and dated):
+        return None
+    start = (np.nan_to_num(column.values, nan=1970) // 1 - 1970).astype("M8[Y]")
+    length = ((start + 1).astype("M8[s]") - start) / np.timedelta64(1, "s")
+    times = after(start.astype("M8[us]"), np.round(column.values % 1 * length))
+    return Stamps(times, [column], note="years with decimals")
+
+
+def _is_unix_time(column: Column, steps: Floats, table: Table, settings: ReadSettings) -> bool:
+    """A meter's total or a population of a billion also rises, but not as evenly as a clock."""
+    steps = np.abs(steps[steps != 0])
+    if (
+        not table.named
+        or column.is_called("elapsed")
+        or _is_steady(steps, 0.002)
+        or np.mean((steps + 2) % 60 <= 4) > 0.8
+    ):
+        return len(steps) > 0
+    if np.median(steps) < _DAY:
+        raise _time_or_channel(column, table, settings)
+    return False
+
+
+def _time_or_channel(column: Column, table: Table, settings: ReadSettings) -> Ambiguous:
+    asked = f"The column {column.name} only rises, but by uneven steps. What is it?"
+    return role_question(asked, settings, column.name, {"time": "the time", "channel": "a channel"}, table.lines[:3])
+
+
+def _counts_days(column: Column, named: bool, table: Table, settings: ReadSettings) -> bool:
+    """43200 is a day of 2018 to a spreadsheet, and noon to an instrument that counts seconds."""
+    if settings.time_unit != "auto":
+        return settings.time_unit == "spreadsheet"
+    if column.mentions("date") or column.words == "mjd" or (named and column.known[0] > 1e5):
+        return True
+    steps = np.abs(np.diff(column.known))
+    step = np.median(steps[steps > 0]) if steps.any() else 0
+    minutes = step * 1440
+    if named and step in (0.25, 0.5, 1):
+        choices = {"seconds": "s", "days, as a spreadsheet counts them": "spreadsheet"}
+        raise Ambiguous(f"What does the column {column.name} count?", "time_unit", choices, table.lines[:3])
+    by_the_clock = minutes < 61 or abs(minutes / 60 - round(minutes / 60)) < 0.01
+    round_number = any(abs(step / size - 1) < 1e-4 for size in (0.001, 0.002, 0.005, 0.01, 0.02, 0.04, 0.025))
+    return bool(0 < step < 1 and by_the_clock and not round_number and (named or _is_steady(steps, 0.1)))
+
+
+def elapsed_time(columns: list[Column], table: Table, settings: ReadSettings, chosen: bool) -> Stamps | None:
+    """A stopwatch, or a clock without a date. It counts from the day that the file states, or else from 1970."""
     for column in columns:
-        first = column is columns[0]
-        if is_clock(column) and (chosen or first or column.mentions(TIME_NAME)):
-            if stamps := _dateless_clock(column):
-                return stamps
-        elif (chosen or column.is_called(_ELAPSED_NAME)) and (steps := np.diff(column.known)).any():
-            advances = (steps >= 0).all() and (first or column.mentions("time|zeit") or is_steady(steps, 0.5))
-            if chosen or advances or (first and column.mentions("^(time|elapsed)")):
-                return _stopwatch(column, numbers_rows=not chosen and column.whole and bool((steps == 1).all()))
+        first, seconds = column is table.columns[0], None
+        if is_clock(column) and (chosen or first or column.mentions("time")):
+            seconds, note = _dateless_clock(column), "a clock without a date"
+        elif (chosen or column.is_called("elapsed") or column.unit == "elapsed s") and len(column.known) > 1:
+            seconds, note = _stopwatch(column, table, settings, chosen)
+        if seconds is not None:
+            return _from_origin(seconds, [column], table, note)
+    if "step" in table.facts:
+        return _from_origin(
+            float(table.facts["step"].replace(",", ".")) * np.arange(len(table.lines), dtype=float),
+            [],
+            table,
+            "the step that the file states",
+        )
     return None
 
 
-def _dateless_clock(column: Column) -> Stamps | None:
+def _from_origin(seconds: Floats, columns: list[Column], table: Table, note: str) -> Stamps:
+    origin = pd.to_datetime(re.sub(r"\D+", " ", table.facts.get("origin", "")), format="%Y %m %d", errors="coerce")
+    if pd.isna(origin):
+        return Stamps(after(EPOCH, seconds), columns, elapsed=True, note=f"{note}, and placed in January 1970")
+    return Stamps(after(np.datetime64(origin, "us"), seconds), columns, note=f"{note} from {origin:%Y-%m-%d}")
+
+
+def _dateless_clock(column: Column) -> Floats | None:
     seconds = read_clock(column).seconds
     known = ~np.isnan(seconds)
     steps = np.diff(seconds[known], prepend=seconds[known][:1])
@@ -106,12 +159,21 @@ def _dateless_clock(column: Column) -> Stamps | None:
     if wraps_at_60 or re.fullmatch(r"\d+:\d\d\.\d+", column.sample[0]):
         return None
     seconds[known] += _DAY * ((steps < -_DAY / 2).cumsum() - (steps > 80000).cumsum())
-    return Stamps(after(EPOCH, seconds), [column], note="a clock without a date, placed in January 1970")
+    return seconds if known.any() and _runs_one_way(seconds[known]) else None
 
 
-def _stopwatch(column: Column, numbers_rows: bool) -> Stamps | None:
-    unit = next((size for names, size in _UNITS.items() if column.mentions(rf"\b({names})$")), None)
-    if unit is None and numbers_rows:
-        return None
-    note = f"elapsed time{'' if unit else ', taken as seconds'} and placed in January 1970"
-    return Stamps(after(EPOCH, column.values * (unit or 1)), [column], note=note)
+def _stopwatch(column: Column, table: Table, settings: ReadSettings, chosen: bool) -> tuple[Floats | None, str]:
+    steps, unit = np.diff(column.known), _unit_of(column, settings)
+    steady, first = _is_steady(steps[steps != 0], 0.1), column is table.columns[0]
+    if not chosen:
+        numbers_rows = not unit and column.whole and (steps == 1).all()
+        if numbers_rows or not _runs_one_way(column.known) or np.median(steps[steps != 0]) < 0:
+            return None, ""
+        if not (steady or column.mentions("time") or column.unit == "elapsed s" or (first and unit)):
+            if first and not disorder(column.known):
+                raise _time_or_channel(column, table, settings)
+            return None, ""
+    if not unit and steady and any(abs(np.median(steps) * rows - 1) < 1e-3 for rows in (24, 48, 96, 144, 288, 1440)):
+        return in_seconds(column.values), "elapsed time, taken as days"
+    seconds = in_seconds(column.values) if unit == "d" else column.values * _UNITS.get(unit, 1)
+    return seconds, "elapsed time" if unit else "elapsed time, taken as seconds"

@@ -1,150 +1,48 @@
 """A time that is spread over several columns: a date and a clock, or year, month, day and so on."""
 
 import re
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from cigraph.numerics import Floats
-from cigraph.reading.dates import Stamps, TimeOfDay, assemble, read_clock
-from cigraph.reading.spelling import LOOKS_LIKE_CLOCK, STAMP_NAME, TIME_NAME, Kind, month_number
-from cigraph.reading.table import Column, rarely_changes
+from cigraph.reading.dates import Stamps, TimeOfDay, after, disorder, read_clock
+from cigraph.reading.spelling import LOOKS_LIKE_CLOCK, VOCABULARY, Kind, month_number
+from cigraph.reading.table import Column, Table, rarely_changes
 
-
-class _Part(NamedTuple):
-    names: str
-    least: int
-    most: int
-    after: tuple[str, ...] = ()  # it needs one of these parts
-    unless: tuple[str, ...] = ()  # and none of these
-
-
-HOUR_NAME = r"hour|hr|hh|he|hhmm|hr mn|time|stunde|uhrzeit|zeit|hora|ora|heure|uur|时"
-_DATE_PARTS = {
-    "year": _Part(r"year|yr|yy|yyyy|jahr|a[nñ]o|anno|ann[ée]e|jaar|年", 0, 2999),
-    "month": _Part(r"month|mon|mo|mm|mn|monat|mes|mese|mois|maand|月|period", 1, 12, ("year",)),
-    "quarter": _Part(r"quarter|qtr|period", 1, 4, ("year",), ("month",)),
-    "day": _Part(r"day|dy|dd|da|day of month|tag|d[ií]a|giorno|jour|dag|日", 1, 31, ("month",)),
-    "yearday": _Part(r"doy|day|jday|yday|day of year|julian day", 1, 366, ("year",), ("day",)),
-    "week": _Part(r"week|wk|kw", 1, 53, ("year",), ("month", "yearday")),
-}
-_CLOCK_PARTS = {
-    "hour": _Part(HOUR_NAME, 0, 240000, ("day", "yearday")),
-    "minute": _Part(r"minutes?|min|mi|mn|mm|分", 0, 59, ("hour",)),
-    "second": _Part(r"seconds?|sec|ss|秒", 0, 60, ("minute",)),
-}
-_UNNAMED_PARTS = {"year": (1800, 2100), "month": (1, 12), "day": (1, 31), "hour": (0, 24), "minute": (0, 59)}
-_QUALIFIER = r"(?:(?:start|begin\w*|end\w*|local|obs|utc|gmt|lst|est|of day) ?)*"
-_CLOCK_READING = r"sun|max|min\b|gust|peak|offset|duration|length"  # sunrise is a reading, not a stamp
-Parts = dict[str, Column]
+_DAY = 86400
+_RANGES = {"year": (0, 2999), "month": (1, 12), "quarter": (1, 4), "day": (1, 31), "yearday": (0, 367), "week": (1, 53)}
+_DATES = (("month", "day"), ("yearday",), ("month",), ("quarter",), ("week",), ())  # what may follow the year
+_QUALIFIER = f"(?:{VOCABULARY['qualifier']} ?)*"
 
 
 def is_clock(column: Column) -> bool:
     if column.kind is not Kind.TIME:
         return False
-    like_clocks = filter(LOOKS_LIKE_CLOCK.fullmatch, column.sample)
-    clocks = [cell for cell in like_clocks if not re.search(r"\d[-/.]\d+[-/.]\d{4}|/", cell)]
-    dotted_date = column.mentions(r"\bdat") and all("." in cell and ":" not in cell for cell in clocks)
+    clocks = [
+        cell
+        for cell in column.sample
+        if LOOKS_LIKE_CLOCK.fullmatch(cell) and not re.search(r"\d[-/.]\d+[-/.]\d{4}|/", cell)
+    ]
+    dotted_date = column.mentions("date") and all("." in cell and ":" not in cell for cell in clocks)
     return 2 * len(clocks) > len(column.sample) and not dotted_date
 
 
-@dataclass(frozen=True)
-class TimeParts:
-    """Finds the parts of a time among a table's columns."""
-
-    columns: list[Column]
-    clocks: list[Column]  # those that are written like 13:45
-    chosen: bool  # the user said that all these columns hold the time
-
-    def whole_time(self, named: bool, year_suffices: bool) -> Stamps | None:
-        """The time from a column of years and those that refine it."""
-        parts = self._by_name(_DATE_PARTS | _CLOCK_PARTS, {}) if named else self._by_position()
-        if not parts or (len(parts) == 1 and not (year_suffices and parts["year"].known.min() > 1000)):
-            return None
-        date = {name: column for name, column in parts.items() if name in _DATE_PARTS}
-        fields = {name: _numbers(column, name) for name, column in date.items()}
-        fields["year"] = np.where(np.isnan(list(fields.values())).any(axis=0), np.nan, fields["year"])
-        stamps = Stamps(assemble(fields), list(date.values()))
-        if "hour" in parts:
-            stamps.add(_from_hours(parts))
-        elif parts.keys() & {"day", "yearday"} and (clocks := self._stamps_among(self.clocks, parts)):
-            stamps.add(read_clock(clocks[0]))
-        return stamps
-
-    def time_of_day(self, date: Column) -> TimeOfDay | None:
-        """The time of day that goes with a column of dates."""
-
-        def distance(clock: Column) -> int:
-            return self.columns.index(clock) - self.columns.index(date)
-
-        def remoteness(clock: Column) -> tuple[int, float]:
-            return -len(set(clock.words.split()) & set(date.words.split())), abs(distance(clock) - 0.5)
-
-        near = [clock for clock in self.clocks if abs(distance(clock)) == 1 or clock.mentions(TIME_NAME)]
-        if clocks := self._stamps_among(near, {"day": date}):
-            return self._with_am_or_pm(min(clocks, key=remoteness))
-        parts = self._by_name(_CLOCK_PARTS, {"day": date})
-        return _from_hours(parts) if "hour" in parts else None
-
-    def _stamps_among(self, clocks: list[Column], date: Parts) -> list[Column]:
-        """With one row a day, a clock such as "bed time" is a reading."""
-        clocks = [clock for clock in clocks if self.chosen or not clock.mentions(_CLOCK_READING)]
-        plain = f"{_QUALIFIER}({HOUR_NAME}|{STAMP_NAME}|column \\d+) ?{_QUALIFIER}"
-        return [clock for clock in clocks if self.chosen or clock.is_called(plain) or _rows_share(date, 0.03)]
-
-    def _with_am_or_pm(self, column: Column) -> TimeOfDay:
-        clock = read_clock(column)
-        for half in self.columns[self.columns.index(column) + 1 :][:1]:
-            if half.sample and set(half.sample) <= {"am", "pm"}:
-                afternoon = half.mapped(lambda text: text == "pm")
-                return TimeOfDay(clock.seconds % 43200 + 43200 * afternoon, [column, half], clock.offsets)
-        return clock
-
-    def _by_name(self, wanted: dict[str, _Part], known: Parts) -> Parts:
-        parts = dict(known)
-        for name, part in wanted.items():
-            if (part.after and not parts.keys() & part.after) or parts.keys() & part.unless:
-                continue
-            called = re.compile(f"{_QUALIFIER}({part.names}) ?{_QUALIFIER}")
-            for column in self.columns:
-                if column.is_called(called) and column not in parts.values() and self._fits(column, name, parts):
-                    parts[name] = column
-                    break
-        return parts
-
-    def _fits(self, column: Column, name: str, earlier: Parts) -> bool:
-        part = (_DATE_PARTS | _CLOCK_PARTS)[name]
-        if not _mostly_within(_numbers(column, name), part.least, part.most, whole=name not in ("hour", "second")):
-            return False
-        if name in _DATE_PARTS or self.chosen or column.is_called("minute|second"):
-            return True
-        if name == "hour" and np.isnan(_seconds_in(column.known)).mean() > 0.1:
-            return False
-        # "hr", "min" and "mm" also name measurements. As a part of the time, they would tell rows apart.
-        return rarely_changes(column.known) or _rows_share(earlier)
-
-    def _by_position(self) -> Parts:
-        parts: Parts = {}
-        for column, (name, (least, most)) in zip(self.columns, _UNNAMED_PARTS.items(), strict=False):
-            if (parts and not _rows_share(parts)) or not _mostly_within(column.values, least, most, whole=True):
-                break
-            parts[name] = column
-        return parts
+def _is_called(column: Column, part: str) -> bool:
+    return bool(re.fullmatch(f"{_QUALIFIER}{VOCABULARY[part]} ?{_QUALIFIER}", column.words))
 
 
-def _mostly_within(values: Floats, least: int, most: int, whole: bool) -> bool:
+def _within(values: Floats, least: float, most: float, whole: bool = True) -> bool:
     values = values[~np.isnan(values)]
-    if not len(values) or (whole and (values % 1).any()):
-        return False
-    return bool(np.mean((values >= least) & (values <= most)) > 0.9)
+    return bool(
+        len(values) and not (whole and (values % 1).any()) and np.mean((values >= least) & (values <= most)) > 0.9
+    )
 
 
-def _rows_share(parts: Parts, share: float = 0.2) -> bool:
-    """Whether these parts leave more than a `share` of the rows with another's time."""
-    keys = {name: column.values if column.numeric else column.distinct()[0] for name, column in parts.items()}
-    return bool(pd.DataFrame(keys).duplicated().mean() > share)
+def _shared(*keys: np.ndarray) -> float:
+    """The share of rows that these keys do not tell from another."""
+    return float(pd.DataFrame(dict(enumerate(keys))).duplicated().mean())
 
 
 def _numbers(column: Column, part: str) -> Floats:
@@ -154,25 +52,149 @@ def _numbers(column: Column, part: str) -> Floats:
     return column.mapped(lambda text: month_number(re.sub(rf"^{part[0]}(?=\d)", "", text)))
 
 
-def _from_hours(parts: Parts) -> TimeOfDay:
-    seconds, used = _seconds_in(parts["hour"].values), [parts["hour"]]
-    for name, size in (("minute", 60), ("second", 1)):
-        if name in parts:
-            seconds = seconds - seconds % (60 * size) + parts[name].values * size
-            used.append(parts[name])
-    return TimeOfDay(seconds, used)
+def _date_parts(columns: list[Column], named: bool) -> dict[str, Column]:
+    """The columns that make the finest date. Without names, they are a year among the first and what follows it."""
+    places = {} if named else _places(columns)
+    parts = {}
+    for part, limits in _RANGES.items():
+        candidates = (
+            [own for own in columns if _is_called(own, part)]
+            if named
+            else columns[places.get(part, len(columns)) :][:1]
+        )
+        fitting = [own for own in candidates if _within(_numbers(own, part), *limits, whole=part != "yearday")]
+        if fitting:
+            parts[part] = fitting[0]
+    finest = next(date for date in _DATES if parts.keys() >= set(date))
+    if "year" not in parts and finest not in _DATES[:2]:
+        return {}
+    return {part: parts[part] for part in ("year", *finest) if part in parts}
 
 
-def _seconds_in(hour: Floats) -> Floats:
-    """Seconds since midnight from HHMMSS, HHMM, a fraction of the day, HH.MM or hours."""
-    top = np.nanquantile(hour, 0.99)
-    hundredths = set(np.unique(np.round(hour[~np.isnan(hour)] % 1 * 100)))
-    if top > 2400:
-        return hour // 10000 * 3600 + hour // 100 % 100 * 60 + hour % 100
-    if top > 24:
-        return np.where(hour % 100 < 60, hour // 100 * 3600 + hour % 100 * 60, np.nan)
-    if top < 1:
-        return np.round(hour * 86400)
-    if max(hundredths) < 60 and not hundredths <= {0, 25, 50}:
-        return hour // 1 * 3600 + np.round(hour % 1 * 100) * 60
-    return np.round(hour * 3600)
+def _places(columns: list[Column]) -> dict[str, int]:
+    years = [
+        at
+        for at, own in enumerate(columns[:3])
+        if _within(own.values, 1800, 2100) and np.median(np.diff(own.known, prepend=0)) in (0, 1)
+    ]
+    if not years:
+        return {}
+    year, following = years[0], [own.values for own in columns[years[0] + 1 :][:3] if own.numeric]
+    if len(following) == 3 and _within(following[0] - 30.5 * (following[1] - 1) - following[2], -2.1, 1, whole=False):
+        return {"year": year, "month": year + 2, "day": year + 3}  # the day of the year comes first, and agrees
+    return {"year": year, "month": year + 1, "yearday": year + 1, "day": year + 2}
+
+
+def date_from_parts(columns: list[Column], table: Table, chosen: bool) -> Stamps | None:
+    """The time from a column of years and those that refine it. Without a year, it is placed in 1970."""
+    parts = _date_parts(columns, table.named or chosen)
+    fields = {part: _numbers(column, part) for part, column in parts.items()}
+    year = fields["year"] if "year" in fields else np.full(len(table.lines), float(table.facts.get("year", 1970)))
+    if not parts or (list(parts) == ["year"] and np.nanmin(year) < 1000):
+        return None
+    if "typical_year" in table.facts and np.nanmax(year) - np.nanmin(year) > 1:  # its months are from different years
+        year = np.full(len(year), float(table.facts["typical_year"]))
+    year = np.where(year < 100, year + np.where(year > 45, 1900, 2000), year)
+    month = fields.get("month", 3 * fields.get("quarter", 1) - 2)
+    calendar = pd.DataFrame({"year": year, "month": month, "day": fields.get("day", 1)})
+    dates = pd.to_datetime(calendar.where(calendar.abs() < 3000), errors="coerce").dt.as_unit("us")
+    days = fields.get("yearday", np.ones(len(year))) - 1
+    if "week" in fields:  # ISO weeks: the first holds 4 January
+        days = 3 - (dates.dt.day_of_week.to_numpy(float) + 3) % 7 + 7 * (fields["week"] - 1)
+    stamps = Stamps(after(dates.to_numpy(), in_seconds(days)), list(parts.values()))
+    if parts.keys() & {"day", "yearday"} and stamps.all_at_midnight:
+        clock = time_of_day(columns, stamps.columns, stamps.times, chosen)
+        stamps = stamps.at(clock) if clock else stamps
+    if "year" in parts or "year" in table.facts:
+        return stamps
+    in_order = disorder(stamps.times) <= 0.01 * len(year) and _shared(stamps.times) < 0.2
+    return replace(stamps, elapsed=True, note="a date without a year, and placed in 1970") if in_order else None
+
+
+def in_seconds(days: Floats) -> Floats:
+    """Days are saved with too few decimals to hit the second, so whole minutes or seconds are taken where they fit."""
+    for size, tolerance in ((60, 9), (1, 0.1)):
+        rounded = np.round(days * _DAY / size) * size
+        if not (np.abs(days * _DAY - rounded) > tolerance).any():
+            return rounded
+    return np.round(days * _DAY, 2)
+
+
+def time_of_day(columns: list[Column], date: list[Column], dates: np.ndarray, chosen: bool) -> TimeOfDay | None:
+    """The time of day for the `date` columns, from among the others. `dates` is equal where the dates are."""
+    distances = {own: place - columns.index(date[-1]) for place, own in enumerate(columns) if own not in date}
+    nearest_first = sorted(distances, key=lambda column: abs(distances[column] - 0.25))
+    for column in filter(is_clock, nearest_first):
+        placed = (abs(distances[column]) == 1 or column.mentions("time")) and not column.mentions("clock_reading")
+        plain = _is_called(column, "hour") or _is_called(column, "stamp") or column.unnamed
+        if chosen or (placed and (plain or _shared(dates) > 0.03)):  # with one row a day, "bed time" is a reading
+            return _with_half_day(read_clock(column), columns[columns.index(column) + 1 :][:1])
+    for column in nearest_first:
+        named = _is_called(column, "hour") or (chosen and distances[column] > 0)
+        follows = distances[column] == 1 and not column.is_called("identifier")
+        if not (named or follows) or not len(column.known):
+            continue
+        # "hr" also names a measurement. As a part of the time, it would tell rows apart.
+        if chosen or (named and rarely_changes(column.known)) or _shared(dates) > 0.2:
+            seconds, fills_the_day = _seconds_of_day(column.values)
+            if seconds is None or not (named or fills_the_day or (column.unnamed and column.whole)):
+                continue
+            later = [own for own in distances if own is not column and (not own.unnamed or distances[own] > 1)]
+            clock = _with_minutes(TimeOfDay(seconds, [column]), later, dates, chosen)
+            if named or fills_the_day or _shared(dates, clock.seconds) < 0.05:
+                return clock
+    return None
+
+
+def _with_half_day(clock: TimeOfDay, following: list[Column]) -> TimeOfDay:
+    for half in following:
+        if half.sample and set(half.sample) <= {"am", "pm"}:
+            seconds = clock.seconds % 43200 + 43200 * half.mapped(lambda text: text == "pm")
+            return TimeOfDay(seconds, [*clock.columns, half], clock.offsets)
+    return clock
+
+
+def _with_minutes(clock: TimeOfDay, columns: list[Column], dates: np.ndarray, chosen: bool) -> TimeOfDay:
+    for part, size in (("minute", 60), ("second", 1)):
+        free = [column for column in columns if column not in clock.columns]
+        named = [column for column in free if _is_called(column, part) or (column is free[0] and column.unnamed)]
+        column = next(
+            (own for own in named if _within(own.values, 0, 59.999, whole=part == "minute" or own.unnamed)), None
+        )
+        if column is None:
+            break
+        # "min" and "mm" also name measurements.
+        if not (chosen or column.words == part or rarely_changes(column.known) or _shared(dates, clock.seconds) > 0.2):
+            break
+        clock = TimeOfDay(clock.seconds - clock.seconds % (60 * size) + column.values * size, [*clock.columns, column])
+    return clock
+
+
+def _seconds_of_day(values: Floats) -> tuple[Floats | None, bool]:
+    """The reading of a number as a time of day that spaces the day most evenly, and whether it fills the day."""
+    distinct, places = np.unique(values, return_inverse=True)
+    top = np.nanquantile(values, 0.97)
+
+    def sixties(hours: Floats, minutes: Floats, seconds: Floats | int = 0) -> Floats:
+        return np.where((minutes < 60) & (seconds < 60), 3600 * hours + 60 * minutes + seconds, np.nan)
+
+    ways = [
+        in_seconds(distinct / 24),
+        sixties(distinct // 1, np.round(distinct % 1 * 100)),  # 13.45
+        sixties(distinct // 100, distinct % 100),  # 1345
+        sixties(distinct // 10000, distinct // 100 % 100, distinct % 100),  # 134500
+        distinct,
+        distinct * 60,
+        in_seconds(distinct),
+    ]
+    ways += [(distinct - 1) * _DAY / periods for periods in (48, 96, 288) if 0.95 * periods < top <= periods]
+    best, best_share = None, -1.0
+    for seconds in ways:
+        seconds = np.where((seconds >= 0) & (seconds <= _DAY), seconds, np.nan)
+        if np.mean(np.isnan(seconds[places])) <= 0.05 + np.mean(np.isnan(values)):
+            known = np.unique(seconds[~np.isnan(seconds)] % _DAY)
+            gaps = np.diff(known, append=known[:1] + _DAY)
+            share = float(np.mean(gaps == np.median(gaps))) if len(gaps) else 0
+            if share > best_share:
+                best, best_share = seconds, share
+    return None if best is None else best[places], best_share == 1 and len(distinct) >= 24
