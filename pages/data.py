@@ -7,6 +7,7 @@ from cigraph.dashboard.controls import viewed
 from cigraph.dashboard.data_views import channels_in_use, draw_channel_table, draw_views, extent
 from cigraph.dashboard.opening import read_source
 from cigraph.dashboard.overruling import preparation_controls, reading_controls
+from cigraph.dashboard.preview import draw_previews
 from cigraph.dashboard.state import current
 from cigraph.dashboard.text import as_markdown, bullets
 from cigraph.settings.preparation import PreparationSettings
@@ -16,7 +17,8 @@ TABS = ("Preparation", "Reading", "Channels")
 source = current().source
 with st.container(gap="xsmall"):
     st.header(as_markdown(source.title), anchor=False)
-    reading = read_source().value
+    status = read_source()
+    reading = status.value
     if reading:
         st.markdown(as_markdown(extent(reading)))
     prepared = ask(PreparationSettings).value if reading else None
@@ -37,6 +39,8 @@ with preparation_tab:
     preparation_controls(channels_in_use(reading) if reading else [])
 with reading_tab:
     if source.files:
+        failed = [status.error.preview] if status.error and status.error.preview else []
+        draw_previews(reading.previews if reading else failed)
         reading_controls(reading, [upload.name for upload in source.uploads])
     else:
         st.caption("This table was made in Python, so no file was read.")

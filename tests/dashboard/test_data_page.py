@@ -15,7 +15,15 @@ TABLE["x1"] += 5 * (TABLE.index.hour == 8) + 50
 
 def test_every_decision_has_a_control():
     app = open_page("data", TABLE[["x1"]], TABLE[["x2", "x3"]])
-    kinds = (app.toggle, app.selectbox, app.multiselect, app.text_input, app.number_input, app.date_input)
+    kinds = (
+        app.toggle,
+        app.selectbox,
+        app.multiselect,
+        app.text_input,
+        app.number_input,
+        app.date_input,
+        app.segmented_control,
+    )
     keys = {widget.key.partition("--")[0].removesuffix("_day").removesuffix("_0") for kind in kinds for widget in kind}
     keys |= {"transforms"} if "channel_transform" in keys else set()
     assert {setting.name for kind in (ReadSettings, PreparationSettings) for setting in fields(kind)} <= keys
@@ -49,6 +57,21 @@ def test_it_asks_when_the_file_is_ambiguous():
     app.button(key="answer_0").click()
     assert "One question" not in text_of(settle(app))
     assert analysis_of(app).choices["date_order"] != "auto"
+
+
+def test_a_role_can_be_changed_beside_the_first_rows():
+    app = open_page("data", "Roof\n" + TABLE.to_csv())
+    shown = next(table.value for table in app.dataframe if "line" in table.value)
+    assert shown["line"].tolist()[:3] == ["1 · left out", "2 · header", "3 · data"]
+    find(app.selectbox, "preview_column").select("x2")
+    find(settle(app).segmented_control, "column_roles_2").set_value("left out")
+    assert result_of(settle(app), "Read").selected == ("x1", "x3")
+
+
+def test_a_question_shows_its_lines_and_names_options_as_the_screen_does():
+    app = open_page("data", pd.concat([TABLE, TABLE + 1]))
+    assert "“Columns that name the channel”" in text_of(app) and "the option" not in text_of(app)
+    assert [line.split()[0] for line in app.code[0].value.splitlines()] == ["1", "2", "1002"]
 
 
 @pytest.mark.parametrize("table", [TABLE.tz_localize("UTC"), TABLE.to_csv(index=False)], ids=["zone", "no time"])

@@ -6,7 +6,7 @@ from cigraph.analysis.source import Source
 from cigraph.dashboard.asking import ask
 from cigraph.dashboard.running import JobStatus
 from cigraph.dashboard.state import choose, current
-from cigraph.dashboard.text import as_markdown
+from cigraph.dashboard.text import as_markdown, as_message
 from cigraph.dashboard.uploads import remove_file
 from cigraph.errors import DataError
 from cigraph.reading.questions import Ambiguous
@@ -21,7 +21,7 @@ def read_source() -> JobStatus[Reading]:
         if isinstance(status.error, Ambiguous):
             _draw_question(status.error)
         else:
-            st.error(as_markdown(str(status.error)), icon=":material/error:")
+            st.error(as_message(status.error), icon=":material/error:")
         _offer_ways_out(status.error)
     elif status.value and st.session_state.pop("sidebar_waits", False):  # it has ended since the sidebar was drawn
         st.rerun()
@@ -31,7 +31,9 @@ def read_source() -> JobStatus[Reading]:
 def _draw_question(doubt: Ambiguous) -> None:
     with st.container(border=True):
         st.subheader("One question about your data", anchor=False)
-        st.markdown(as_markdown(doubt.question))
+        st.markdown(as_message(doubt.question))
+        if doubt.lines:
+            st.code("\n".join(f"{number:>5}  {text}" for number, text in doubt.lines.items()), language=None)
         with st.container(horizontal=True):
             for place, (answer, value) in enumerate(doubt.choices.items()):
                 st.button(as_markdown(answer), key=f"answer_{place}", on_click=choose, kwargs={doubt.option: value})
@@ -51,9 +53,5 @@ def _offer_ways_out(error: DataError) -> None:
 
 def _culprit(error: DataError, source: Source) -> str | None:
     """The file that an error is about, if it is about one."""
-    named = [
-        file.name
-        for file, upload in zip(source.files, source.uploads, strict=True)
-        if str(error).startswith(upload.name)
-    ]
-    return max(named, key=len, default=None)
+    names = {upload.name: file.name for file, upload in zip(source.files, source.uploads, strict=True)}
+    return names.get(error.file or "")

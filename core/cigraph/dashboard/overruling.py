@@ -8,39 +8,27 @@ from typing import Literal, get_args, get_origin
 import streamlit as st
 
 from cigraph.dashboard.controls import FIELDS, chosen, control, show_value, viewed
+from cigraph.dashboard.labels import LABELS
 from cigraph.dashboard.state import choose
 from cigraph.dashboard.text import as_markdown
+from cigraph.reading.profiles import profiles
 from cigraph.reading.result import Reading
 from cigraph.settings.base import Names, Pairs, alternatives
 from cigraph.settings.preparation import PreparationSettings, Transform
 from cigraph.settings.reading import NONE, ReadSettings
 
-# Only where the field's name does not say it well.
-LABELS = {
-    "plain": "Use the paper's procedure instead",
-    "screen_channels": "Leave out unusable channels",
-    "mask_faults": "Set aside stuck readings",
-    "remove_steps": "Remove calibration steps",
-    "remove_trend": "Remove slow drift",
-    "downweight_spikes": "Give spikes less weight",
-    "resample": "Average to a step of",
-    "calendar": "Absent rows",
-    "transform": "Transform for all channels",
-    "cycle_length": "Another cycle, in rows",
-    "keep": "Keep these channels anyway",
-    "decimal": "Decimal mark",
-    "header_line": "Line with the column names",
-    "split_by": "Columns that name the channel",
-    "quality_flags": "Obey quality flags",
-    "keep_columns": "Also read as channels",
-    "file_zones": "Time zone",
-    "file_shifts": "Time shift",
-}
 WORDS = {
     "auto": "Automatic",
     "dmy": "Day, month, year",
     "mdy": "Month, day, year",
     "ymd": "Year, month, day",
+    "mixed": "Swapped up to the 12th",
+    "ms": "Milliseconds",
+    "s": "Seconds",
+    "min": "Minutes",
+    "h": "Hours",
+    "d": "Days",
+    "spreadsheet": "Spreadsheet days",
     "continuous": "Are gaps",
     "business": "Are gaps on working days",
     "rows": "Are never gaps",
@@ -73,6 +61,7 @@ def reading_controls(reading: Reading | None, files: Sequence[str]) -> None:
     others = [name for name in names if not outcomes[name]]
     with st.expander("Other ways to read", expanded=any(chosen(name) != FIELDS[name].default for name in others)):
         grid(others)
+        _word_control()
         if len(files := reading.files if reading else files) > 1:
             _file_controls(files)
     _reset_button("reset_reading", [setting.name for setting in fields(ReadSettings)])
@@ -100,7 +89,7 @@ def transform_control(channel: str) -> None:
         "Its transform",
         "channel_transform",
         dict(chosen("transforms")).get(channel, chosen("transform")),
-        lambda kind: _choose_for("transforms", channel, None if kind == chosen("transform") else kind),
+        lambda kind: choose_for("transforms", channel, None if kind == chosen("transform") else kind),
         options=get_args(Transform),
         format_func=in_words,
     )
@@ -111,7 +100,7 @@ def in_words(value: str) -> str:
 
 
 def _field(name: str, offers: Sequence[str] = (), disabled: bool = False) -> None:
-    kind, label = FIELDS[name].type, LABELS.get(name) or in_words(name)
+    kind, label = FIELDS[name].type, LABELS[name]
     if kind is bool:
         control(st.toggle, name, label, disabled=disabled)
     elif get_origin(kind) is Literal:
@@ -119,11 +108,30 @@ def _field(name: str, offers: Sequence[str] = (), disabled: bool = False) -> Non
     elif kind == Names:
         options = list(dict.fromkeys([*offers, *chosen(name)]))
         control(st.multiselect, name, label, options=options, accept_new_options=True, placeholder="Automatic")
+    elif name == "file_format":
+        titles = {key: profile.title for key, profile in profiles().items()} | {NONE: "None"}
+        control(
+            st.selectbox,
+            name,
+            label,
+            options=[None, *titles],
+            format_func=lambda key: titles.get(key, key or "Automatic"),
+            placeholder="Automatic",
+        )
     elif str in alternatives(kind):
         control(st.text_input, name, label, placeholder="Automatic")
     else:
         least = alternatives(kind)[0](FIELDS[name].metadata["least"])
         control(st.number_input, name, label, min_value=least, placeholder="Automatic")
+
+
+def _word_control() -> None:
+    def take(entries: list[str]) -> None:
+        choose(word_values=[[part.strip() for part in entry.rpartition("=")[::2]] for entry in entries])
+
+    entries = [f"{word} = {value}" for word, value in chosen("word_values")]
+    more = {"options": entries, "accept_new_options": True, "placeholder": "Such as: dry = 0"}
+    show_value(st.multiselect, LABELS["word_values"], "word_values", entries, take, **more)
 
 
 def _file_controls(files: Sequence[str]) -> None:
@@ -132,10 +140,10 @@ def _file_controls(files: Sequence[str]) -> None:
     for column, name in zip(columns, ("file_zones", "file_shifts"), strict=True):
         value, hint = dict(chosen(name)).get(file, ""), as_markdown(FIELDS[name].metadata["help"])
         key = f"{name}_{files.index(file)}"
-        show_value(column.text_input, LABELS[name], key, value, partial(_choose_for, name, file), help=hint)
+        show_value(column.text_input, LABELS[name], key, value, partial(choose_for, name, file), help=hint)
 
 
-def _choose_for(name: str, member: str, value: str | None) -> None:
+def choose_for(name: str, member: str, value: str | None) -> None:
     """Set, or with no value remove, one member's entry in a list of pairs."""
     choose(**{name: {key: entry for key, entry in (dict(chosen(name)) | {member: value}).items() if entry}})
 

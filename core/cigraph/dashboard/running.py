@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from cigraph.analysis.question import Question
 from cigraph.dashboard.jobs import Jobs, Request, Watch
 from cigraph.dashboard.state import workspace
-from cigraph.dashboard.text import as_markdown
+from cigraph.dashboard.text import as_markdown, as_message
 from cigraph.errors import DataError
 from cigraph.progress import ProgressCallback
 
@@ -91,7 +91,7 @@ def draw_status(slot: str, watch: Watch, status: JobStatus[Any], previews: bool 
     if status.running:
         _follow(slot, watch, previews, status.value is not None, time.monotonic())
     elif status.error:
-        st.error(as_markdown(str(status.error)), icon=":material/error:")
+        st.error(as_message(status.error), icon=":material/error:")
     elif not status.final:
         draw_cancelled(slot, "Cancelled before there was anything to show.", lambda: stop_job(slot))
 

@@ -9,7 +9,7 @@ import streamlit as st
 from cigraph.analysis.analysis import Analysis
 from cigraph.analysis.question import Topic
 from cigraph.dashboard.sources import first_analysis
-from cigraph.dashboard.text import as_markdown
+from cigraph.dashboard.text import as_message
 from cigraph.dashboard.visitors import CONNECTION_HEADER, CONNECTIONS, Connection
 from cigraph.dashboard.workspaces import Workspace, Workspaces
 from cigraph.errors import DataError
@@ -42,7 +42,7 @@ def update(change: Callable[[Analysis], Analysis]) -> Analysis:
     try:
         return workspace().update(change)
     except DataError as error:
-        st.toast(as_markdown(str(error)), icon=":material/error:", duration="long")
+        st.toast(as_message(error), icon=":material/error:", duration="long")
         return current()
 
 

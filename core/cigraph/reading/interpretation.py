@@ -19,10 +19,11 @@ from cigraph.reading.numbers import read_numbers
 from cigraph.reading.profiles import Profile, plain, recognised
 from cigraph.reading.questions import Ambiguous, Journal, NoTable
 from cigraph.reading.result import Preview
-from cigraph.reading.roles import take_given_roles
+from cigraph.reading.roles import CHANNELS, take_given_roles
 from cigraph.reading.sources import File
+from cigraph.reading.spelling import Kind
 from cigraph.reading.stacking import find_slots, stacked
-from cigraph.reading.table import Table
+from cigraph.reading.table import Column, Table
 from cigraph.reading.timeline import find_time
 from cigraph.settings.reading import COLUMN_ROLES, ReadSettings
 
@@ -37,6 +38,16 @@ def read_file(file: File, settings: ReadSettings) -> list[Recording]:
         if isinstance(error, Ambiguous):
             error.question = error.args[0]
         raise
+
+
+def text_table(content: bytes) -> pd.DataFrame:
+    """The cells under their names, as text, of a small table that is no time series, such as a list of stations."""
+    settings = ReadSettings()
+    written, journal = next(contents(File("", content), settings))
+    separator = "" if isinstance(written, Table) else separators(head_of(written), None)[0]
+    table = _table(written, Profile(), separator, settings, journal)
+    cells = pa.table({column.name: column.cells.cast(pa.string()) for column in table.columns})
+    return cells.to_pandas().dropna(how="all").fillna("").reset_index(drop=True)
 
 
 def _first_that_passes(content: bytes | Table, settings: ReadSettings, journal: Journal) -> Recording:
@@ -145,9 +156,11 @@ def _preview(tables: list[Table], journal: Journal) -> Preview:
     line_roles = [journal.line_roles.get(line, "data" if pending and line >= first else "left out") for line in rows]
     found = {column.name: column for table in tables[1:] for column in table.columns}
     names = [column.name for column in tables[0].columns] if tables else []
-    roles = []
-    for name in names:
-        role = found[name].role if name in found else "channel"  # its cells have several parts
-        role = "channel" if role in ("value", "spare") or (not role and found[name].numeric and pending) else role
-        roles.append(role if role in COLUMN_ROLES else "left out")
+    roles = [_shown_role(found[name]) if name in found else "channel" for name in names]  # else its cells have parts
     return Preview(journal.file, tuple(rows), tuple(rows.values()), tuple(line_roles), tuple(names), tuple(roles))
+
+
+def _shown_role(column: Column) -> str:
+    """One of the roles that a user can give. Where a check failed before it was judged, its cells suggest one."""
+    role = column.role or {Kind.NUMBER: "channel", Kind.TIME: "time"}.get(column.kind, "")
+    return "channel" if role in CHANNELS else role if role in COLUMN_ROLES else "left out"

@@ -46,8 +46,8 @@ class Profile:
         stated: dict[str, Any] = self.settings | {
             name: facts[name] for name in facts.keys() & {"header_line", "time_unit"}
         }
-        stated["line_roles"] = [(line + 1, "left out") for line in range(self.skip)]
-        return ReadSettings(**stated | settings.changed())
+        skipped = {str(line + 1): "left out" for line in range(self.skip)} | dict(settings.line_roles)
+        return ReadSettings.from_options(stated | settings.changed() | {"line_roles": skipped})
 
     def apply(self, table: Table, facts: dict[str, str]) -> Table:
         """The table with what the format and the file's title lines state about it."""

@@ -1,13 +1,10 @@
 """Channels placed by the coordinates in a small table."""
 
-import io
 import re
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 import streamlit as st
-from charset_normalizer import from_bytes
 
 from cigraph.dashboard.controls import viewed
 from cigraph.dashboard.state import current, look_at
@@ -15,6 +12,7 @@ from cigraph.dashboard.text import as_markdown
 from cigraph.dashboard.uploads import drop_zone
 from cigraph.errors import DataError, short_list
 from cigraph.figures.placement import Positions, on_ring
+from cigraph.reading.interpretation import text_table
 from cigraph.reading.sources import Upload
 
 _ACROSS, _UP = r"(lon|long|lng|longitude|x|east|easting)\b", r"(lat|latitude|y|north|northing)\b"
@@ -35,11 +33,9 @@ def ask_for_places(channels: Sequence[str]) -> None:
 
 def read_places(content: bytes) -> dict[str, tuple[float, float]]:
     """Each name's place, with east and north on one scale."""
-    text = str(from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
-    separator = max(",;\t", key=text.partition("\n")[0].count)
     try:
-        table = pd.read_csv(io.StringIO(text), sep=separator, dtype=str, keep_default_na=False)
-        headings = {column.strip().lower().replace("_", " "): column for column in table}
+        table = text_table(content)
+        headings = {column.lower().replace("_", " "): column for column in table}
         across, up = [next(headings[key] for key in headings if re.match(axis, key)) for axis in (_ACROSS, _UP)]
         labels = [column for column in table if column not in (across, up)]
         x, y = (table[column].str.replace(",", ".").astype(float).to_numpy() for column in (across, up))
