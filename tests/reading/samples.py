@@ -14,7 +14,9 @@ def table(rows=60, step="h", start="2021-03-12", seed=0):
 def written(head, row, frame):
     """`row` is a format with the time `t`, the readings `a` and `b`, and the row's number `i`."""
     lines = [
-        row.format(t=t, a=a, b=b, i=i, unix=int(t.timestamp()), serial=t.timestamp() / 86400 + 25569)
+        row.format(
+            t=t, a=a, b=b, i=i, half="ap"[t.hour > 11], unix=int(t.timestamp()), serial=t.timestamp() / 86400 + 25569
+        )
         for i, (t, a, b) in enumerate(frame.itertuples())
     ]
     return "\n".join([*filter(None, [head]), *lines, ""])

@@ -50,6 +50,7 @@ def test_measurements_are_not_counters(values):
         ([*NOISE * 100, *[77777] * 500], [77777]),
         ([*NOISE, 99, 99, 99], [99]),
         ([*NOISE, 99], []),
+        ([-100, -200] * 50, []),
         ([399, 449, 999] * 50, []),
         (np.minimum(NOISE * 500, 9999), []),
         (np.minimum(NOISE * 3000, 65535), []),

@@ -1,12 +1,13 @@
 """Times that are counts: from a well-known start, as Unix time is, or from the start of the recording."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from cigraph.numerics import Floats
-from cigraph.reading.dates import EPOCH, Stamps, after, disorder, read_clock, read_dates
+from cigraph.reading.dates import EPOCH, Stamps, after, disorder, read_clock, read_dates, read_formatted
 from cigraph.reading.questions import Ambiguous, role_question
 from cigraph.reading.spelling import says
 from cigraph.reading.table import Column, Table
@@ -22,6 +23,7 @@ _DAY_COUNTS = {
     "MATLAB days": (7e5, 7.6e5, 719529),
     "Julian days": (2.4e6, 2.5e6, 2440587.5),
 }
+_SHORT_STAMP = re.compile(r"\d\d(0[1-9]|1[0-2])[0-3]\d([01]\d|2[0-3])[0-5]\d")
 _MODIFIED_JULIAN_EPOCH = 40587
 
 
@@ -55,6 +57,9 @@ def counted_time(column: Column, table: Table, settings: ReadSettings, chosen: b
         return None
     if stamps := _years(column, named, table):
         return stamps
+    # 2103120000 would pass for Unix time, but a count of seconds does not keep to the calendar's digits for long.
+    if len(set(column.sample)) > 20 and all(map(_SHORT_STAMP.fullmatch, column.sample)) and np.diff(known).max() > 1000:
+        return replace(read_formatted([column], "%y%m%d%H%M"), note="YYMMDDhhmm")
     for per_second in (1, 1e3, 1e6, 1e9):
         in_range = (1e8 if named else 9e8) <= low / per_second and high / per_second < 4e9
         if in_range and (named or _is_unix_time(column, np.diff(known) / per_second, table, settings)):

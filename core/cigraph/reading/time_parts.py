@@ -107,7 +107,7 @@ def date_from_parts(columns: list[Column], table: Table, chosen: bool) -> Stamps
         stamps = stamps.at(clock) if clock else stamps
     if "year" in parts or "year" in table.facts:
         return stamps
-    in_order = disorder(stamps.times) <= 0.01 * len(year) and _shared(stamps.times) < 0.2
+    in_order = not (days < 0).any() and disorder(stamps.times) <= 0.01 * len(year) and _shared(stamps.times) < 0.2
     return replace(stamps, elapsed=True, note="a date without a year, and placed in 1970") if in_order else None
 
 
