@@ -158,3 +158,10 @@ def test_a_table_that_cannot_fit_under_a_cap_is_refused():
         api.inspect(upload)"""
     outcome = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert outcome.returncode == 1 and "not enough memory" in outcome.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
+def test_a_wide_table_is_read_under_a_cap(tmp_path):
+    pd.DataFrame(np.random.default_rng(0).integers(10, 99, (1500, 1500))).to_csv(tmp_path / "a.csv", index=False)
+    command = ["bash", "-c", 'ulimit -v 4194304; exec "$0" -m cigraph inspect a.csv', sys.executable]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout.startswith("1,500 rows")

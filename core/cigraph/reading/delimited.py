@@ -137,7 +137,12 @@ def _even_rows(body: memoryview, separator: str, width: int, typed: dict[int, bo
     read = pyarrow.csv.ReadOptions(column_names=list(types), use_threads=False, block_size=2**21 + 2**11 * width)
     parse = pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False)
     convert = pyarrow.csv.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True)
-    return list(pyarrow.csv.read_csv(pa.BufferReader(pa.py_buffer(body)), read, parse, convert).columns)
+    pool = pa.default_memory_pool()
+    if width - len(typed) > 16 and len(body) > 2**20 and "mimalloc" in pa.supported_memory_backends():
+        # Each column of text reserves a whole block and gives most back. The system's allocator cannot reuse that.
+        check_room(3 * len(body) + (0 if pool.backend_name == "mimalloc" else 2**30))  # it begins with a gigabyte
+        pool = pa.mimalloc_memory_pool()
+    return list(pyarrow.csv.read_csv(pa.BufferReader(pa.py_buffer(body)), read, parse, convert, pool).columns)
 
 
 def _uneven_rows(body: bytes, separator: str, width: int, most: int) -> Cells:
