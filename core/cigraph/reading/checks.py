@@ -40,7 +40,8 @@ def rows_in_use(table: Table, stamps: Stamps | None, channels: list[Column], jou
             )
         journal.notes.append(f"Rows with numbers but no time of their own were left out ({len(lost):,}), {example}.")
     others = np.flatnonzero(~usable & ~has_reading)
-    uncut = table.lines[others[matches(table.columns[0].cells.take(others).cast(pa.string()), _UNCUT)]]
+    first_cells = table.columns[0].cells.filter(~usable & ~has_reading) if len(others) else pa.array([])
+    uncut = table.lines[others[matches(first_cells.cast(pa.string()), _UNCUT)]]
     if len(uncut):
         problem = f"Lines with numbers but another separator ({len(uncut):,}), such as line {uncut[0]},"
         if len(uncut) > 0.1 * len(rows):

@@ -38,7 +38,7 @@ def set_clock(
     stamps: Stamps, rows: Integers, groups: Integers, table: Table, zone: str | None, journal: Journal
 ) -> tuple[pd.DatetimeIndex, Clock]:
     """The times of the rows, with a zone if the stamps, the user or a clock change gives one."""
-    index = pd.DatetimeIndex(stamps.times if len(rows) == len(stamps.times) else stamps.times[rows])
+    index = pd.DatetimeIndex(stamps.times if len(rows) == len(stamps.times) else stamps.times[rows], copy=False)
     shown = stamps.ending or any(column.mentions("end") for column in stamps.columns) or _ENDING.search(table.remarks)
     clock = Clock(ending=table.facts.get("stamps", "end" if shown else "") == "end", elapsed=stamps.elapsed)
     if stamps.elapsed:

@@ -24,7 +24,7 @@ class Shape:
 
     def __init__(self, rows: Sequence[Sequence[str]]) -> None:
         check_shape(0, max(map(len, rows), default=0))
-        sample = rows[:: 7 if len(rows) > 500 else 3 if sum(map(len, rows)) > 10_000 else 1]
+        sample = rows[:: 7 if len(rows) > 500 else 5 if sum(map(len, rows)) > 10_000 else 1]
         filled = [kinds for row in sample if set(kinds := list(map(kind_of, row))) & set(_VALUES)]
         if not filled:
             raise NoTable(

@@ -169,7 +169,7 @@ def _read_plain(column: Column) -> str:
         cells = pc.if_else(pc.is_in(pc.ascii_lower(cells), pa.array(MISSING_WORDS)), None, cells)
     with suppress(pa.ArrowInvalid):
         cells[:100].cast(pa.float64(), safe=False)  # a cast that fails is slow, so fail early
-        column.values = np.require(cells.cast(pa.float64(), safe=False).to_numpy(), requirements="W")
+        column.values = np.concatenate([[], *cells.cast(pa.float64(), safe=False).chunks])
         if max(np.fmax.reduce(column.values, initial=0), -np.fmin.reduce(column.values, initial=0)) > _LARGEST:
             column.values[np.abs(column.values) > _LARGEST] = np.nan
         if column.typed:
