@@ -125,7 +125,8 @@ def levels(values: Floats) -> int:
 
 
 def rarely_changes(values: Floats) -> bool:
-    return bool(np.count_nonzero(np.diff(values)) < 0.02 * len(values))
+    allowed = max(0.02 * len(values), min(2, len(values) / 20))  # a total below the table is one change
+    return bool(np.count_nonzero(np.diff(values)) < allowed)
 
 
 def matches(texts: pa.Array, pattern: str) -> Flags:
