@@ -166,6 +166,11 @@ def test_a_stopwatch_that_starts_again_makes_runs():
         assert [start for _, start in found.runs] == ["1970-01-01T00:00:00", "1970-01-01T00:00:40"]
 
 
+def test_a_last_run_without_readings_is_none():
+    text = written("time (s),a,b", "{i}0,{a},{b}", table()) + "0,,\n"
+    assert reading(text.replace("590,", "595,").replace("\n00,", "\n0,")).runs == ()
+
+
 def test_subjects_whose_times_start_again_are_series_of_their_own():
     rows = pd.concat([table()[["a"]].assign(id="x"), table(start="2020-01-01")[["a"]].assign(id="y")])
     assert reading(rows.to_csv()).frame.count().to_dict() == {"a x": 60, "a y": 60}

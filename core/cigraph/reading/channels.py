@@ -71,7 +71,7 @@ def read_channels(table: Table, stamps: Stamps | None, settings: ReadSettings, j
         raise
     conditions = conditions_in([own for own in others if own.role in ("label", "site")], rows, index)
     origins = {name: own.origin for name, own in series.items()}
-    restarts = list(frame.index.searchsorted(index[restarts]))
+    restarts = sorted(set(frame.index.searchsorted(index[restarts])) - {0, len(frame)})  # a run may have no readings
     return Recording(frame, origins, conditions.reindex(frame.index), clock, restarts, journal)
 
 
