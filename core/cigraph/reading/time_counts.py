@@ -93,13 +93,11 @@ def _years(column: Column, named: bool, table: Table) -> Stamps | None:
 def _is_unix_time(column: Column, steps: Floats, table: Table, settings: ReadSettings) -> bool:
     """A meter's total or a population of a billion also rises, but not as evenly as a clock."""
     steps = np.abs(steps[steps != 0])
-    if (
-        not table.named
-        or column.is_called("elapsed")
-        or _is_steady(steps, 0.002)
-        or np.mean((steps + 2) % 60 <= 4) > 0.8
-    ):
-        return len(steps) > 0
+    if not len(steps):
+        return False
+    whole_minutes = np.mean((steps + 2) % 60 <= 4) > 0.8
+    if not table.named or column.is_called("elapsed") or _is_steady(steps, 0.002) or whole_minutes:
+        return True
     if np.median(steps) < _DAY:
         raise _time_or_channel(column, table, settings)
     return False
