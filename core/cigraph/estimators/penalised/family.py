@@ -1,11 +1,12 @@
 """The problems that one set of lag moments poses, one for each λ1: their weights, solutions and scores."""
 
+from dataclasses import replace
 from math import lgamma
 
 import numpy as np
 
 from cigraph.estimators.penalised.layout import Structure, layout_of
-from cigraph.estimators.penalised.problem import FORBIDDEN, Problem, Solution, TiedMoments
+from cigraph.estimators.penalised.problem import FORBIDDEN, NotConverged, Problem, Solution, TiedMoments
 from cigraph.estimators.penalised.solution import PenalisedSolution
 from cigraph.estimators.penalised.solvers import SOLVERS
 from cigraph.model.space import GraphSpace
@@ -16,6 +17,7 @@ from cigraph.settings.penalised import PenalisedSettings
 
 GAMMA = 0.75  # of the extended BIC (Chen and Chen, 2008); at 0.5, 60 rows of 100 noise channels get several edges
 NOISE_FLOOR = 1e-4  # a variance
+ROUGH_GAP_PER_ROW = 1e-2
 PILOT_PENALTY = 0.5  # in sampling errors
 OWN_PAST_WEIGHT = 0.15  # a channel's own past must enter first, or with few rows other channels stand in for it
 
@@ -92,7 +94,11 @@ class ProblemFamily:
         # The pilot's penalty follows the sampling error, which is small where a channel's own past predicts it well.
         errors = layout.products(alone[layout.diagonal] ** -0.5) * np.sqrt(np.log(len(layout.slots)) / self.samples)
         light = PILOT_PENALTY * errors * layout.copies * ~own
-        pilot = self._solve(Problem(self.moments, _only((self.shares > 0) | own, light)), alone).point.values
+        problem = Problem(self.moments, _only((self.shares > 0) | own, light))
+        try:
+            pilot = self._solve(problem, alone).point.values
+        except NotConverged:  # rounding stalls it on nearly determined channels, and rough weights will do
+            pilot = self._solve(replace(problem, gap_per_row=ROUGH_GAP_PER_ROW), alone).point.values
         favour = np.select([layout.diagonal, own], [0, OWN_PAST_WEIGHT], 1)
         return favour * layout.copies / (np.abs(pilot) + 1 / self.samples)
 

@@ -64,6 +64,7 @@ class Problem:
     moments: TiedMoments
     penalty: Floats  # (entries,): summed over each entry's cells
     smoothing: sparse.csr_array | None = None  # Q
+    gap_per_row: float = GAP_PER_ROW
 
     @property
     def layout(self) -> EntryLayout:
@@ -71,7 +72,7 @@ class Problem:
 
     @property
     def tolerance(self) -> float:
-        return GAP_PER_ROW * len(self.moments.matrix)
+        return self.gap_per_row * len(self.moments.matrix)
 
     def empty_model(self) -> Floats:
         """The best entries without links, if Q is zero."""

@@ -73,7 +73,11 @@ def pair_curvatures(point: DualPoint, pairs: Integers) -> Floats:
 
 def half_square(vectors: Floats, blocks: Floats) -> Floats:
     """½ vᵀT⁻¹v for each pair."""
-    return np.vecdot(vectors, np.linalg.solve(blocks, vectors[..., None])[..., 0]) / 2
+    try:
+        solved = np.linalg.solve(blocks, vectors[..., None])
+    except np.linalg.LinAlgError:  # channels that all but determine each other
+        solved = np.linalg.pinv(blocks, hermitian=True) @ vectors[..., None]
+    return np.vecdot(vectors, solved[..., 0]) / 2
 
 
 def wald_costs(complete: DualPoint, pairs: Integers) -> Floats:

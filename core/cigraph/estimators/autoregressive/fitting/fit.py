@@ -81,7 +81,9 @@ def _by_proximal_steps(stalled: DualPoint, absent: Flags, tolerance: float) -> F
     model, multipliers, pull = _lower_lag_model(dual, absent, tolerance), dual.layout.zeros(), 0.5
     for _ in range(MOST_PROXIMAL_STEPS):
         pulled = replace(dual, moments=dual.moments + pull * _distance_from(model, dual.moments))
-        start = pulled.at(multipliers) or pulled.at(multipliers / 2) or pulled.origin()
+        start = pulled.at(multipliers) or pulled.at(multipliers / 2) or pulled.at(dual.layout.zeros())
+        if start is None:  # the pull has grown so strong that rounding swamps the moments
+            break
         point, certified = maximise(start, absent, tolerance)
         if not certified:
             pull *= 6
