@@ -67,8 +67,10 @@ def regular_moments(prepared: Prepared, lag: int) -> LagMoments:
 
 def _largest_comfortable(prepared: Prepared, criterion: Criterion, wanted: int, longest_vector: int) -> int:
     n = len(prepared.channels)
+    # Where breaks are many, a long lag would score every model on a small part of the rows.
+    half = 0 if prepared.settings.plain else len(prepared.sample_rows(0)) / 2
     for lag in range(min(wanted, longest_vector // n - 1), 1, -1):
-        if len(prepared.sample_rows(lag)) >= max(samples_needed(n, lag), _bare_minimum(n, lag, criterion)):
+        if len(prepared.sample_rows(lag)) >= max(half, samples_needed(n, lag), _bare_minimum(n, lag, criterion)):
             return lag
     return 1
 
