@@ -11,6 +11,7 @@ import pandas as pd
 import cigraph
 from benchmarks.measure import SAMPLES, Table, reference_file, timed
 from benchmarks.preparation_cases import FAULTS, SITE_DAYS, Edges, cycles, simulated, site_pairs
+from benchmarks.preparation_inventions import INVENTIONS, unrelated_records
 
 
 def edges_of(series: pd.DataFrame, **options: Any) -> Edges:
@@ -43,6 +44,26 @@ def two_sites() -> Table:
 def two_sites_plain() -> Table:
     header = ["Of 150 pairs across sites", "Of 120 pairs within"]
     return Table("Edges by the papers' procedure", header, [across_and_within(site_pairs(), plain=True)])
+
+
+def unrelated_stretches() -> Table:
+    rows = {}
+    for name, table in unrelated_records():
+        coarser = {"Rivers": "1w", "Office": "15min", "Pump": "10s"}[name]
+        across = [across_and_within([table], resample=step)[0] for step in (None, coarser)]
+        rows[name] = np.add(rows.get(name, 0), [(table.shape[1] // 2) ** 2, *across])
+    header = ["Record", "Pairs across stretches", "Edges at its own step", "Edges at a coarser step"]
+    return Table("Edges between two stretches of one record", header, [[n, *row.tolist()] for n, row in rows.items()])
+
+
+def inventions(seeds: range = range(1000, 1040)) -> Table:
+    rows = []
+    for name, invent in INVENTIONS.items():
+        prepared = [cigraph.prepare(invent(np.random.default_rng(seed))) for seed in seeds]
+        levels = [series for finest in prepared for series in (finest, *finest.slower)]
+        pairs = sum(comb(len(series.channels), 2) for series in levels)
+        rows.append([name, pairs, sum(len(edges_of(series)) for series in levels)])
+    return Table("Edges among independent channels", ["Recorded as", "Pairs", "False edges"], rows)
 
 
 def wrong_pairs(cases: list[tuple[pd.DataFrame, Edges]], **options: Any) -> str:
@@ -93,6 +114,8 @@ def _cost(series: pd.DataFrame) -> tuple[float, float]:
 def tables() -> Iterator[Table]:
     yield two_sites()
     yield two_sites_plain()
+    yield unrelated_stretches()
+    yield inventions()
     yield simulated_faults()
     yield clean_series()
     yield cost()

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cigraph import prepare
+from cigraph import compare_groups, prepare, rank_graphs
 from tests.preparation.series import chain, edges, noise, notes
 
 TABLE = 10 * chain(800) + 50
@@ -18,7 +18,6 @@ COMPASS = (30 * noise(800).a.cumsum()) % 360
         (noise(800, seed=1).a[:40], "nearly empty"),
         (ROWS, "a counter"),
         (TABLE.index.hour, "a counter or a part of the date"),
-        (COMPASS, "a compass direction"),
         (TABLE.a, "a copy or a multiple of a"),
         ((1.91 * TABLE.a).round(1), "a copy or a multiple of a"),
         ((TABLE.a + TABLE.d).round(), "determined by a and d"),
@@ -54,8 +53,32 @@ def test_the_user_can_keep_a_rounded_sum_but_no_model_fits_an_exact_one(options)
     assert len(prepare(TABLE.assign(total=TABLE.a + TABLE.d), **options).left_out) == 1
 
 
-def test_a_kept_direction_is_averaged_as_a_vector():
-    prepared = prepare(TABLE.assign(wind=COMPASS), keep=["wind"], resample="2h")
+def test_a_direction_answers_to_its_own_name_and_to_those_of_its_parts():
+    table = TABLE.assign(wind=COMPASS)
+    prepared = prepare(table, channels=["a", "wind"], keep=["wind"], transforms={"wind": "difference"})
+    assert prepared.made_from == (("wind (east)", "wind"), ("wind (north)", "wind"))
+    assert prepared.transforms == ("none", "difference", "difference")
+    assert prepare(table, channels=["a", "wind (north)"], transform="log").transforms == ("log", "none")
+    assert len(compare_groups(rank_graphs(table[:400], lags=1), table[400:].assign(wind=COMPASS / 2)).table) == 15
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e-310, 1e200])
+def test_extreme_units_change_nothing(unit):
+    prepared = prepare(TABLE.assign(b=TABLE.b * unit))
+    np.testing.assert_allclose(prepared.values, prepare(TABLE).values, atol=1e-6)
+    assert "The values of b are given in units of 1e" in notes(prepared)
+
+
+def test_what_the_reader_has_judged_is_not_judged_again():
+    table = TABLE.assign(hour=TABLE.index.hour + ROWS // 400, b=TABLE.b.mask(ROWS == 9, -9999))
+    assert prepare(table).left_out and not prepare(table).observed.all()
+    table.attrs["judged"] = True
+    judged = prepare(table, transform="none")
+    assert judged.left_out == () and judged.observed.all()
+
+
+def test_a_direction_is_averaged_as_a_vector():
+    prepared = prepare(TABLE.assign(wind=COMPASS), resample="2h")
     np.testing.assert_allclose(
         prepared.frame(prepared.raw)["wind (north)"], np.cos(np.radians(COMPASS)).resample("2h").mean()
     )

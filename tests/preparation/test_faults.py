@@ -67,7 +67,8 @@ def test_clean_data_are_left_as_they_are(rows):
 def test_cycles_are_recovered_at_any_step(freq, rows, length, name):
     wave = 4 * np.sin(2 * np.pi * np.arange(rows) / length)
     prepared = prepare(noise(rows, 2, freq).add(wave, axis=0))
-    assert np.std(prepared.cycles[:, 0] - wave) < 0.45  # the noise in a fifth of the rows, the most terms allowed
+    # Twenty years of months are so few rows that the cycle's terms take up a tenth of the noise.
+    assert np.std(prepared.cycles[:, 0] - wave) < (0.35 if freq == "MS" else 0.3)
     assert f"Removed the {name} cycle" in notes(prepared)
 
 

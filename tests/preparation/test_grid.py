@@ -51,9 +51,9 @@ def test_holidays_are_not_gaps_but_a_lost_month_is():
     assert not prepare(table, calendar="continuous").business_days
 
 
-def test_fast_channels_are_averaged_to_the_slow_ones():
+def test_plain_averages_fast_channels_to_the_slow_ones():
     fast, slow = noise(2400, freq="10min"), noise(seed=1).add_prefix("slow ")
-    prepared = prepare(pd.concat([fast, slow], axis=1, sort=True))
+    prepared = prepare(pd.concat([fast, slow], axis=1, sort=True), plain=True)
     np.testing.assert_allclose(prepared.raw, fast.resample("h").mean().join(slow))
 
 

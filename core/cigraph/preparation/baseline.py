@@ -1,157 +1,151 @@
-"""The predictable part of a series: cycles whose shape changes slowly, and drift.
+"""The predictable part of a series: cycles whose shape changes slowly, drift, and each run's own level.
 
-A term is a harmonic of a cycle times a slow envelope; drift is an envelope alone. Terms join in groups, and only when
-they stand out from the noise at their frequency. All channels get the same terms, so that relations among them survive.
+Fast data are averaged for the fit. A series that is still long has its short cycles fitted piece by piece, and then
+the rest over the whole, so that drift means the same however long it is.
 """
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
+from itertools import compress, pairwise
 
 import numpy as np
-import pandas as pd
-from numpy.polynomial.legendre import legvander
-from scipy import fft
 
-from cigraph.numerics import Floats
-from cigraph.preparation.grid import Grid
-from cigraph.preparation.periods import MOST_HARMONICS, noise_levels
-from cigraph.preparation.regression import Noise, residuals_of, robust_fit
-from cigraph.progress import Progress, ProgressCallback
+from cigraph.numerics import Flags, Floats
+from cigraph.preparation.columns import block_means, is_resting
+from cigraph.preparation.components import Component
+from cigraph.preparation.draft import Draft
+from cigraph.preparation.periods import FEWEST_REPEATS, MOST_HARMONICS, Cycle
+from cigraph.preparation.selection import select_terms
+from cigraph.preparation.shifts import runs_differ
+from cigraph.preparation.switching import find_switching
+from cigraph.preparation.terms import Family, Terms
+from cigraph.progress import Progress
 
-_PIECE_ROWS = 12_000  # longer series are fitted piece by piece, at a cost in proportion to their length
+_PIECE_ROWS = 12_000
 _FINEST = 96  # points in the shortest cycle, to which fast data are averaged for the fit
-_TERM_SHARE = 0.2  # of the rows
-_MOST_TERMS = 1500
-DRIFT = "drift"
+_MOST_RUNS = 500  # that get a level of their own
+_DRIFT, _RUNS = "slow drift", "levels of the runs"
 
 
-@dataclass(frozen=True, eq=False)
-class Baseline:
-    trend: pd.DataFrame
-    cycles: pd.DataFrame
-    used: frozenset[str]  # the cycles that earned a term, and "drift" if that did
-
-
-@dataclass(frozen=True, eq=False)
-class _Group:
-    name: str
-    frequencies: Floats  # turns in a step
-    waves: Floats  # (rows, 2 × frequencies): cosines, then sines; each has a mean square of one
-    envelopes: Floats  # (rows, any)
-    steady: bool
-
-    @property
-    def size(self) -> int:
-        return self.waves.shape[1] * self.envelopes.shape[1]
-
-    def terms(self) -> Floats:
-        return (self.envelopes[:, :, None] * self.waves[:, None, :]).reshape(len(self.waves), -1)
-
-
-def fit_baseline(
-    table: pd.DataFrame, side: Floats, grid: Grid, cycles: dict[str, float], drift: bool, progress: ProgressCallback
-) -> Baseline:
-    """`cycles` gives lengths in steps. Where two share a harmonic, it goes to the first. For `side`, see `Faults`."""
-    values, times, summer = table.to_numpy(), grid.positions.astype(float), grid.summer_time()
-    trend, cyclic, used = np.zeros(values.shape), np.zeros(values.shape), set[str]()
-    if cycles or drift:
-        spacing = max(1, int(min(-(-len(values) // _PIECE_ROWS), min(cycles.values(), default=np.inf) / _FINEST)))
-        if spacing > 1:
-            times, summer, values, side = (
-                pd.DataFrame(part).groupby(grid.positions // spacing).mean().to_numpy().squeeze()
-                for part in (times, summer, values, side)
-            )
-            side = np.trunc(side)
-            trend, cyclic = trend[: len(times)], cyclic[: len(times)]
-        pieces = np.array_split(np.arange(len(values)), -(-len(values) // _PIECE_ROWS))
-        for done, rows in enumerate(pieces):
-            groups = list(_groups(times[rows], summer[rows], cycles, spacing, drift))
-            report = partial(progress, Progress("Fitting cycles and drift", done / len(pieces)))
-            trend[rows], cyclic[rows], names = _fit_piece(values[rows], side[rows], times[rows], groups, report)
-            used |= names
-        if spacing > 1:
-            from scipy.interpolate import CubicSpline  # slow to import, and seldom needed
-
-            trend, cyclic = (CubicSpline(times, part)(grid.positions) for part in (trend, cyclic))
-    frame = partial(pd.DataFrame, index=table.index, columns=table.columns)
-    return Baseline(frame(trend), frame(cyclic), used=frozenset(used))
-
-
-def _groups(times: Floats, summer: Floats, cycles: dict[str, float], spacing: int, drift: bool) -> Iterator[_Group]:
-    # A stray stamp, years from the rest, must not squeeze all other rows into one corner of the envelopes.
-    elapsed = np.cumsum(np.minimum(np.diff(times, prepend=times[0]), spacing * len(times) / 10))
-    polynomials = legvander(2 * elapsed / elapsed[-1] - 1, 16) * np.sqrt(2 * np.arange(17) + 1)
-    for first, last in [(1, 1), (2, 3), (4, 6), (7, 10), (11, 16)] if drift else []:
-        if last <= len(times) / 12:
-            yield _Group(DRIFT, np.zeros(1), polynomials[:, :1], polynomials[:, first : last + 1], True)
-    year, taken = cycles.get("yearly", np.inf), np.zeros(1)
-    for name, length in cycles.items():
-        repeats = elapsed[-1] / length
-        if repeats < 2.5:
-            continue
-        envelopes = [polynomials[:, a : b + 1] for a, b in [(0, 0), (1, 2), (3, 4), (5, 8)] if 3 * b <= repeats]
-        if length < year < elapsed[-1] / 1.2:
-            envelopes += [_waves(times, np.array([harmonic / year])) for harmonic in (1, 2)]
-        if np.ptp(summer) > 0:
-            envelopes.append(((summer - summer.mean()) / summer.std())[:, None])
-        frequencies = np.arange(1, min(length / spacing / 2, MOST_HARMONICS) + 1e-6) / length
-        frequencies = frequencies[np.abs(frequencies[:, None] - taken).min(axis=1) > 0.5 / elapsed[-1]]
-        taken = np.concatenate([taken, frequencies])
-        for band in filter(len, np.split(frequencies, [1, 2, 4, 6, 12, 18, 24, 36, 48, 60])):
-            waves = _waves(times, band)
-            for envelope in envelopes:
-                yield _Group(name, band * spacing, waves, envelope, envelope is envelopes[0])
-
-
-def _waves(times: Floats, frequencies: Floats) -> Floats:
-    angles = 2 * np.pi * (np.outer(times, frequencies) % 1)
-    return np.sqrt(2) * np.hstack([np.cos(angles), np.sin(angles)])
-
-
-def _fit_piece(
-    values: Floats, side: Floats, times: Floats, groups: list[_Group], report: Callable[[], None]
-) -> tuple[Floats, Floats, set[str]]:
-    values = np.where(np.isfinite(values).any(axis=0), values, 0)
-    distances = np.diff(times, prepend=-np.inf)
-    chosen: list[_Group] = []
-    design, coefficients = np.ones((len(values), 1)), np.nanmedian(values, axis=0)[None, :]
-    # Steady terms go first: until strong cycles are out, they leak into every envelope.
-    for attempt in range(4):
-        report()
-        residuals = residuals_of(values, side, design @ coefficients)
-        noise = Noise.of(residuals, distances / np.median(distances))
-        candidates = [group for group in groups if group not in chosen and (attempt or group.steady)]
-        room = min(_TERM_SHARE * len(values), _MOST_TERMS) - design.shape[1]
-        earned = _earned(
-            candidates, noise.innovations(residuals) / noise.volatility, room, {group.name for group in chosen}
-        )
-        if earned:
-            chosen += earned
-            design = np.hstack([design, *(group.terms() for group in earned)])
-            coefficients = robust_fit(values, side, design, coefficients, noise, report)
-        elif attempt:
+def with_baseline(draft: Draft) -> Draft:
+    """The draft with its level and components fitted anew. Steps in level stay as they were found."""
+    if not draft.cycles and not draft.settings.applies("remove_trend") and not draft.grid.trials.any():
+        return draft
+    fit, count = _Fit(draft), len(draft.values)
+    cycles, wanted_rows = list(draft.cycles), _PIECE_ROWS
+    while True:
+        shortest = min((cycle.length for cycle in cycles), default=np.inf)
+        spacing = max(1, int(min(math.ceil(count / wanted_rows), shortest / _FINEST)))
+        pieces = math.ceil(count / (spacing * _PIECE_ROWS))
+        short = [cycle for cycle in cycles if FEWEST_REPEATS * cycle.length * pieces <= count]
+        if pieces == 1 or not short:
             break
-    slow = np.repeat([True, *(group.name == DRIFT for group in chosen)], [1, *(group.size for group in chosen)])
-    trend = design[:, slow] @ coefficients[slow]
-    return trend, design @ coefficients - trend, {group.name for group in chosen}
+        for first, stop in pairwise(np.linspace(0, count, pieces + 1).astype(int)):
+            _Piece(fit, slice(first, stop), spacing, short).take_out({cycle.name for cycle in short})
+        cycles, wanted_rows = [cycle for cycle in cycles if cycle not in short], _PIECE_ROWS // 4
+    level = _Piece(fit, slice(0, count), spacing, cycles).take_out({_DRIFT, _RUNS, *(cycle.name for cycle in cycles)})
+    steps = [component for component in draft.components if component.kind == "steps"]
+    return replace(draft, level=level, components=(*steps, *fit.components()))
 
 
-def _earned(candidates: list[_Group], innovations: Floats, room: float, proven: set[str]) -> list[_Group]:
-    """The groups that explain, in some channel, clearly more than noise would; best first, while there is room."""
-    rows, count = innovations.shape
-    power = np.abs(fft.rfft(innovations, axis=0)) ** 2 / rows
-    merits = []
-    for group in candidates:
-        bins = np.rint(group.frequencies * rows).astype(int)
-        noise = np.maximum(noise_levels(power, bins, 15), noise_levels(power, bins, min(60, max(15, rows // 8))))
-        noise = np.tile(noise, (group.size // len(noise), 1))
-        scores = ((group.terms().T @ innovations) ** 2 / (rows * noise)).sum(axis=0)
-        factor = 1.4 if group.name in proven else 2.2  # the finer details of a proven cycle are likely to be real
-        merits.append(scores.max() / (factor * (group.size + np.log(rows * count))))
-    earned = []
-    for place in np.argsort(merits)[::-1]:
-        if merits[place] > 1 and candidates[place].size <= room:
-            earned.append(candidates[place])
-            room -= candidates[place].size
-    return earned
+class _Fit:
+    """What has been taken out so far, by name, and the channels in which each stood out."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.summer, self.resting = draft, draft.grid.summer_time(), is_resting(draft.readings)
+        self.left = draft.less(draft.values, "steps")
+        self.parts = defaultdict[str, Floats](partial(np.zeros, draft.values.shape, order="F"))
+        self.stood_out = defaultdict[str, Flags](lambda: np.zeros(len(draft.channels), bool))
+        if draft.settings.applies("remove_steps"):
+            self.stood_out[_RUNS] = runs_differ(self.left, draft.grid.trials)
+
+    def components(self) -> Iterator[Component]:
+        def found(name: str, phrase: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
+            return ((phrase, tuple(compress(self.draft.channels, self.stood_out[name]))),)
+
+        for name, cycle in {cycle.name: cycle for cycle in self.draft.cycles}.items():
+            if name in self.parts:
+                yield Component("cycle", f"{name} cycle", self.parts[name], found(name, cycle.phrase))
+        if _RUNS in self.parts:
+            yield Component("runs", _RUNS, self.parts[_RUNS], found(_RUNS, "differences between the runs"))
+        if _DRIFT in self.parts:
+            yield Component("drift", _DRIFT, self.parts[_DRIFT], found(_DRIFT, _DRIFT))
+
+
+class _Piece:
+    """Some rows of the series, averaged over `spacing` steps, with the terms to try on them."""
+
+    def __init__(self, fit: _Fit, rows: slice, spacing: int, cycles: list[Cycle]) -> None:
+        self.fit, self.rows, self.spacing, grid = fit, rows, spacing, fit.draft.grid
+        self.positions, self.trials = grid.positions[rows], grid.trials[rows]
+        new_block = np.diff(self.positions // spacing, prepend=np.inf) != 0
+        self.starts = np.flatnonzero(new_block | (np.diff(self.trials, prepend=-1) != 0))
+        self.times = self._averaged(self.positions.astype(float))
+        year = grid.calendar_cycles().get("yearly", np.inf)
+        self.terms = Terms(self.times, self._averaged(fit.summer[rows]), spacing, year)
+        wanted = fit.draft.settings.applies("remove_trend")
+        self.families = [self.terms.drift(_DRIFT, wanted, [cycle.length for cycle in cycles])]
+        self.found: list[Family] = []
+        # Terms that jump cannot be interpolated. These functions work them out for every row, given their sizes.
+        self.jumping: dict[Family, Callable[[Floats], Floats]] = {}
+        if fit.stood_out[_RUNS].any():
+            self._add_runs()
+        for cycle in cycles:
+            self._add_cycle(cycle)
+
+    def _averaged(self, values: np.ndarray) -> np.ndarray:
+        return values if self.spacing == 1 else block_means(values, self.starts)
+
+    def _add_runs(self) -> None:
+        runs = np.unique(self.trials, return_inverse=True)[1]
+        if 0 < runs[-1] < min(_MOST_RUNS, len(self.times) / 10):
+            levels = np.eye(runs[-1] + 1)[:, 1:] - np.bincount(runs)[1:] / len(runs)
+            self.families.append(Family.given(_RUNS, levels, runs[self.starts]))
+            self.jumping[self.families[-1]] = lambda sizes: (levels @ sizes)[runs]
+
+    def _add_cycle(self, cycle: Cycle) -> None:
+        clock, length, estimated = cycle.clock(self.fit.draft.grid, self.rows), cycle.length, not cycle.calendar_name
+        harmonics_suffice = self.spacing == 1 and length % 1 == 0 and length <= 2 * MOST_HARMONICS and not estimated
+        switching = None if harmonics_suffice else find_switching(self.fit.left[self.rows], clock, length, estimated)
+        if switching:
+            length = switching.length
+            teeth = np.column_stack([self._averaged(tooth) for tooth in switching.sawteeth(clock)])
+            self.families.append(Family.given(cycle.name, teeth, np.arange(len(teeth))))
+            self.jumping[self.families[-1]] = partial(switching.combined, clock)
+            self.fit.stood_out[cycle.name] |= switching.channels
+        harmonics = self.terms.harmonics(cycle.name, self._averaged(clock), length)
+        if harmonics:
+            self.families.append(harmonics)
+            if estimated:
+                self.found.append(harmonics)
+
+    def take_out(self, names: set[str]) -> Floats:
+        """Fit all terms, and subtract those of these names. Returns each channel's constant."""
+        fit, rows, drift = self.fit, self.rows, self.families[0]
+        distances = np.diff(self.times, prepend=-np.inf)
+        distances /= np.median(distances)
+        distances[np.diff(self.trials[self.starts], prepend=-1) != 0] = np.inf
+        report = partial(fit.draft.progress, Progress("Fitting cycles and drift", rows.start / len(fit.left)))
+        values, side = self._averaged(fit.left[rows]), np.trunc(self._averaged(fit.draft.side[rows].astype(np.float32)))
+        selection = select_terms(values, side, distances, fit.resting, self.families, self.found, report)
+        level = selection.coefficients[drift][0, 0]
+        drift.chosen[0, 0] = False
+        for family in self.families:
+            if family.name in names and family.chosen.any():
+                part = self._in_every_row(family, selection.coefficients[family] * family.chosen[..., None])
+                fit.parts[family.name][rows] += part
+                fit.left[rows] -= part
+                fit.stood_out[family.name] |= selection.stood_out.get(family.name, False)
+        return level
+
+    def _in_every_row(self, family: Family, coefficients: Floats) -> Floats:
+        if family in self.jumping:
+            return self.jumping[family](coefficients[:, 0])
+        if len(self.times) == len(self.positions):
+            return family.combined(coefficients)
+        from scipy.interpolate import CubicSpline  # slow to import, and seldom needed
+
+        return CubicSpline(self.times, family.combined(coefficients))(self.positions)

@@ -1,7 +1,7 @@
 """Small tools for columns with gaps."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import median_filter
 from scipy.special import erfcx
 
 from cigraph.numerics import Flags, Floats, Integers
@@ -17,7 +17,7 @@ def runs_of(flags: Flags) -> tuple[Integers, Integers]:
 
 def interpolated(values: Floats) -> Floats:
     """A copy with straight lines across each column's gaps."""
-    filled = values.copy()
+    filled = values.copy(order="F")
     for column in filled.T:
         gaps = np.isnan(column)
         if gaps.any():
@@ -25,9 +25,46 @@ def interpolated(values: Floats) -> Floats:
     return filled
 
 
-def is_intermittent(values: Floats) -> Flags:
-    """Which columns mostly rest at one value, as rain does."""
-    return (values == np.nanmedian(values, axis=0)).sum(axis=0) > 0.5 * np.isfinite(values).sum(axis=0)
+def is_resting(values: Floats) -> Flags:
+    """Which columns mostly stay as they were, as rain, a switch or an alarm does.
+
+    All that such a channel says is in its rare changes, so they must never be taken for spikes.
+    """
+    resting = []
+    for column in values.T:
+        readings = column[np.isfinite(column)]
+        unchanged = np.count_nonzero(readings[1:] == readings[:-1])
+        resting.append(max(unchanged, np.count_nonzero(readings == 0)) > len(readings) / 2)
+    return np.array(resting, bool)
+
+
+def rounding_tolerance(readings: Floats) -> float:
+    """By how much two changes on a straight line can differ, once the readings are rounded as these are."""
+    levels = np.unique(readings)
+    single_precision = 3e-7 * min(np.abs(levels[[0, -1]]).max(), 1e3 * np.ptp(levels))
+    return float(max(1.5 * np.diff(levels).min(), single_precision))
+
+
+def level_count(column: Floats) -> int:
+    """The number of distinct readings, counted at least as far as `FEWEST_LEVELS`."""
+    for part in (column[:200], column):
+        count = len(np.unique(part[np.isfinite(part)]))
+        if count >= FEWEST_LEVELS:
+            break
+    return count
+
+
+def block_means(values: Floats, starts: Integers) -> Floats:
+    """The mean of the readings from each start to the next; NaN where there are none."""
+    present = np.isfinite(values)
+    counts = np.add.reduceat(present, starts, dtype=int)
+    return np.add.reduceat(np.where(present, values, 0), starts) / np.where(counts > 0, counts, np.nan)
+
+
+def medians(values: Floats) -> Floats:
+    """Of each column's readings; zero if it has none."""
+    readings = (column[np.isfinite(column)] for column in values.T)
+    return np.array([np.median(column, overwrite_input=True) if len(column) else 0.0 for column in readings])
 
 
 def spread(column: Floats) -> float:
@@ -53,8 +90,8 @@ def hazard(margin: Floats) -> Floats:
 def despiked(column: Floats) -> Floats:
     """The readings, cut back to what their neighbours and the channel's range make plausible."""
     result, rows = column.copy(), np.isfinite(column)
-    readings, centre = column[rows], np.median(column[rows])
-    local = np.sort(sliding_window_view(np.pad(readings, 3, "reflect"), 7))[:, 3]
+    readings = column[rows]
+    centre, local = np.median(readings), median_filter(readings, 7, mode="mirror")
     near, far = 5 * spread(readings - local), 8 * spread(readings - centre)
     result[rows] = readings.clip(local - near, local + near).clip(centre - far, centre + far)
     return result
@@ -62,6 +99,6 @@ def despiked(column: Floats) -> Floats:
 
 def without_extremes(values: Floats) -> Floats:
     """Each column less its median, and cut off far beyond its usual range."""
-    centred = values - np.nanmedian(values, axis=0)
+    centred = values - medians(values)
     limits = 4 * spreads(centred)
-    return np.clip(centred, -limits, limits)
+    return np.clip(centred, -limits, limits, out=centred)

@@ -1,46 +1,34 @@
-"""The end of preparation: from the last draft to `Prepared`."""
-
-from dataclasses import replace
+"""The end of preparation: fill the gaps, weigh the samples and standardise."""
 
 import numpy as np
 import pandas as pd
 
-from cigraph.errors import DataError
-from cigraph.preparation.columns import is_intermittent
+from cigraph.numerics import Flags, Floats, Integers
+from cigraph.preparation.columns import is_resting
 from cigraph.preparation.draft import Draft
-from cigraph.preparation.em import complete
-from cigraph.preparation.grid import Grid
+from cigraph.preparation.em import Completed, Rounds
 from cigraph.preparation.logbook import Logbook
 from cigraph.preparation.prepared import LOW_WEIGHT, Prepared
-from cigraph.preparation.screening import FEWEST_ROWS, screened
+from cigraph.progress import ProgressCallback
+from cigraph.settings.preparation import PreparationSettings
 from cigraph.words import counted, percent
 
+_LEAST_NOISE = 1e-10
 
-def completed(draft: Draft, logbook: Logbook, given: pd.DataFrame) -> Prepared:
-    """Fill the gaps, weigh the windows and standardise."""
-    table, baseline = draft.table, draft.baseline
-    rows = _rows_to_use(draft)
-    if not draft.settings.fill_gaps:  # a channel may be constant in the rows that remain
-        table = table[screened(table[rows], draft.settings, logbook).columns]
-    grid, names = draft.grid.rows(rows), table.columns
 
-    def part(frame: pd.DataFrame) -> np.ndarray:
-        return frame[names].to_numpy()[rows]
-
-    readings, trend, cycles = part(table), part(baseline.trend), part(baseline.cycles)
-    observed = np.isfinite(readings)
-    values, side = draft.faults.with_limits(table)
-    weighed = ~is_intermittent(readings) & draft.settings.applies("downweight_spikes")
-    done = complete(part(values) - trend - cycles, observed, side[rows], grid.segments, weighed, draft.progress)
-    centre = np.average(done.values, axis=0, weights=done.weights)
-    squares = (done.values - centre) ** 2 + sum(draw**2 for draw in done.draws) / max(len(done.draws), 1)
-    scales = np.sqrt(np.average(squares, axis=0, weights=done.weights))
-    _note_gaps(logbook, pd.DataFrame(observed, columns=names), grid, done.weights)
+def completed(draft: Draft, logbook: Logbook, given: pd.DataFrame, run_names: list[str]) -> Prepared:
+    grid, readings = draft.grid, draft.readings
+    observed, resting = np.isfinite(readings), is_resting(readings)
+    done, centre, scales = filled_in(
+        draft.irregular(draft.values, "C"), observed, draft.side, grid.segments, resting, draft.settings, draft.progress
+    )
+    firsts = np.flatnonzero(np.diff(grid.trials, prepend=-1)) if grid.trials.any() else np.zeros(0, int)
+    _note_rows(draft, len(firsts), observed, done.weights, logbook)
     return Prepared(
-        channels=tuple(names),
-        index=grid.table.index,
-        values=(done.values - centre) / scales,
-        observed=observed,
+        channels=draft.channels,
+        index=grid.index,
+        values=done.values,
+        observed=np.ascontiguousarray(observed),
         weights=done.weights,
         scales=scales,
         step=grid.step,
@@ -48,51 +36,77 @@ def completed(draft: Draft, logbook: Logbook, given: pd.DataFrame) -> Prepared:
         notes=(*logbook.notes, *logbook.left_out_notes()),
         settings=draft.settings,
         segments=grid.segments,
-        draws=done.draws / scales,
+        draws=done.draws,
         business_days=grid.business_days,
-        transforms=tuple(draft.transforms[name] for name in names),
-        raw=part(draft.grid.table),
-        faulty=part(draft.faults.faulty),
+        transforms=draft.transforms,
+        raw=draft.raw,
+        faulty=draft.faulty,
         transformed=readings,
-        trend=trend + centre,
-        cycles=cycles,
+        level=draft.level + centre,
+        resting=resting,
         left_out=tuple(logbook.left_out.items()),
-        components=tuple(replace(c, values=c.values[names][rows]) for c in logbook.components),
+        components=draft.components,
         table=given,
+        made_from=tuple(pair for pair in draft.made_from.items() if pair[0] in draft.channels),
+        runs=tuple((run_names[grid.trials[row]], int(row)) for row in firsts),
     )
 
 
-def _rows_to_use(draft: Draft) -> np.ndarray:
-    table = draft.table
-    if draft.settings.fill_gaps:
-        seen = table.notna().any(axis=1).to_numpy()
-        rows = np.logical_or.accumulate(seen) & np.logical_or.accumulate(seen[::-1])[::-1]
+def filled_in(
+    values: Floats,
+    observed: Flags,
+    side: np.ndarray,
+    segments: Integers,
+    resting: Flags,
+    settings: PreparationSettings,
+    progress: ProgressCallback,
+) -> tuple[Completed, Floats, Floats]:
+    """The completed, standardised series, and the centre and the scales that were taken out."""
+    weighed = ~resting & settings.applies("downweight_spikes")
+    if observed.all() and not weighed.any():
+        done = Completed(np.ascontiguousarray(values), np.zeros((0, *values.shape)), np.ones(len(values)))
     else:
-        rows = table.notna().all(axis=1).to_numpy()
-    if np.count_nonzero(np.diff(draft.grid.rows(rows).segments) == 0) < FEWEST_ROWS - 1:
-        remedy = "Resample to a coarser step" if draft.settings.fill_gaps else "Let gaps be filled"
-        raise DataError(f"Too few usable rows follow one another. {remedy}, or use a longer series.")
-    return rows
+        rounds = Rounds(values, observed, side, segments, weighed, 0.0 if settings.plain else _LEAST_NOISE)
+        del values  # a long series is short of memory here
+        done = rounds.completed(progress)
+        del rounds
+    values, draws, total = done.values, done.draws, done.weights.sum()
+    centre = done.weights @ values / total
+    values -= centre
+    squares = np.einsum("t,tc,tc->c", done.weights, values, values)
+    squares += np.einsum("t,dtc,dtc->c", done.weights, draws, draws) / max(len(draws), 1)
+    scales = np.sqrt(squares / total)
+    # An alarm's only event may fall in a spike, and lose all its weight.
+    scales[resting] = np.maximum(scales[resting], 1e-3 * values[:, resting].std(axis=0))
+    values /= scales
+    draws /= scales
+    return done, centre, scales
 
 
 def _cycle_rows(draft: Draft) -> int | None:
     if draft.grid.business_days:
         return 5
-    found = [length for name, length in draft.cycles.items() if name in draft.baseline.used]
+    removed = {component.name for component in draft.components}
+    found = [cycle.length for cycle in draft.cycles if f"{cycle.name} cycle" in removed]
     lengths = [*draft.grid.calendar_cycles().values(), *found]
-    return next((round(length) for length in lengths if length <= len(draft.grid.table)), None)
+    return next((round(length) for length in lengths if length <= len(draft.values)), None)
 
 
-def _note_gaps(logbook: Logbook, observed: pd.DataFrame, grid: Grid, weights: np.ndarray) -> None:
-    notes, seen = logbook.notes, observed.to_numpy(float)
-    if breaks := int(grid.segments[-1]):
-        notes.append(f"The series has {counted(breaks, 'break')}, where nothing is filled in.")
-    if missing := 1 - seen.mean():
-        notes.append(f"Filled in the missing values ({percent(missing)}); they do not count as evidence.")
-    apart = np.argwhere(np.triu(seen.T @ seen == 0))
-    logbook.note_each(
-        "Never recorded together, so nothing can be said about their edge: {}.",
-        ["–".join(observed.columns[pair]) for pair in apart],
-    )
-    if low := float(np.mean(weights < LOW_WEIGHT)):
-        notes.append(f"Gave less than half weight to spikes and stormy periods ({percent(low)} of the time).")
+def _note_rows(draft: Draft, runs: int, observed: Flags, weights: Floats, logbook: Logbook) -> None:
+    if runs > 1:
+        logbook.notes.append(f"The {runs:,} runs are separate trials: no stretch of values spans two.")
+    breaks = int(draft.grid.segments[-1]) - max(runs - 1, 0)
+    if breaks:
+        logbook.notes.append(f"The series has {counted(breaks, 'break')}, where nothing is filled in.")
+    if not observed.all():
+        missing = percent(1 - observed.mean())
+        logbook.notes.append(f"Filled in the missing values ({missing}); they do not count as evidence.")
+        seen = observed.astype(np.float32)
+        apart = np.argwhere(np.triu(seen.T @ seen == 0))
+        logbook.note_each(
+            "Never recorded together, so nothing can be said about their edge: {}.",
+            [f"{draft.channels[first]}–{draft.channels[second]}" for first, second in apart],
+        )
+    low = float(np.mean(weights < LOW_WEIGHT))
+    if low:
+        logbook.notes.append(f"Gave less than half weight to spikes and stormy periods ({percent(low)} of the time).")

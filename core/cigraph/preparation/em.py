@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.linalg import blas, cholesky, lapack
+from scipy.linalg import cholesky, lapack
 
 from cigraph.numerics import Flags, Floats, Integers
-from cigraph.preparation.columns import despiked, interpolated
+from cigraph.preparation.columns import despiked, interpolated, medians, spread
 from cigraph.preparation.gaps import Gaps
 from cigraph.preparation.moments import batches, expected_moments, lag_vectors
 from cigraph.progress import Progress, ProgressCallback
@@ -28,89 +28,130 @@ class Completed:
     weights: Floats
 
 
-def complete(
-    values: Floats, observed: Flags, side: Floats, segments: Integers, weighed: Flags, progress: ProgressCallback
-) -> Completed:
-    """Fill the cells that are not `observed`, and weigh each lag vector by its distance in the `weighed` channels.
+def _standardisation(values: Floats, weighed: Flags) -> tuple[Floats, Floats, Integers]:
+    """Each channel's centre and signed scale, and an order of the channels.
 
-    Where `side` is not zero, `values` holds a limit (see `Gaps`); in other gaps it holds NaN.
+    Draws follow the order and the signs. The data set both, so results do not depend on the columns' order or units.
     """
-    if observed.all() and not weighed.any():
-        return Completed(values, np.zeros((0, *values.shape)), np.ones(len(values)))
-    centre = np.nanmedian(values, axis=0)
-    scale = np.nanmean(np.abs(values - centre), axis=0)
-    standard = (values - centre) / scale
-    # Draws follow an order and signs that the data set, so that results do not depend on the columns' order or units.
-    signature = np.random.default_rng(0).standard_normal(len(values)) @ np.nan_to_num(standard)
-    order, sign = np.argsort(np.abs(signature)), np.where(signature < 0, -1, 1)
-    done = _iterate(
-        (standard * sign)[:, order], observed[:, order], (side * sign)[:, order], segments, weighed[order], progress
-    )
-    back = np.argsort(order)
-    filled = np.where(observed, values, centre + done.values[:, back] * sign * scale)
-    return Completed(filled, done.draws[:, :, back] * sign * scale, done.weights)
+    centre, scale, signature = medians(values), np.empty(len(weighed)), np.empty(len(weighed))
+    probe = np.random.default_rng(0).standard_normal(len(values))
+    for channel, column in enumerate(values.T):
+        deviations = column - centre[channel]
+        scale[channel] = spread(deviations) if weighed[channel] else np.nanmean(np.abs(deviations))
+        signature[channel] = probe @ np.nan_to_num(deviations / scale[channel])
+    return centre, np.where(signature < 0, -scale, scale), np.argsort(np.abs(signature))
 
 
-def _iterate(
-    readings: Floats, observed: Flags, side: Floats, segments: Integers, weighed: Flags, progress: ProgressCallback
-) -> Completed:
-    rows, count = readings.shape
-    longest = int(np.bincount(segments).max())
-    lag = max(1, min(_LONGEST_LAG, rows // (8 * count), _LONGEST_VECTOR // count - 1, longest // 3))
-    # Each segment gets an unobserved past, so that its first rows end whole samples like any other.
-    real = np.arange(rows) + lag * (segments + 2)
+class Rounds:
+    """Fills the cells that are not `observed`, and weighs each lag vector by its distance in the `weighed` channels.
 
-    def padded(array: Floats | Flags) -> np.ndarray:
-        longer = np.zeros((real[-1] + lag + 1, *array.shape[1:]), array.dtype)
-        longer[real] = array
-        return longer
+    Where `side` is not zero, `values` holds a limit (see `Gaps`); in other gaps it holds NaN. Each channel is given
+    `least_noise`, as a share of its variance, so that no fill runs away. The work is done on a standardised copy, in
+    which each segment has an unobserved past, so that its first rows end whole samples.
+    """
 
-    # The model would carry a spike over into the gaps after it, so gaps are filled from a series without spikes.
-    spikes = np.where(weighed & observed, readings - np.apply_along_axis(despiked, 0, readings), 0)
-    calm, spikes = padded(interpolated(readings - spikes)), padded(spikes)
-    seen, weights = padded(observed), padded(np.ones(rows))
-    missing = ~seen
-    missing[:lag] = missing[-lag:] = False
-    gaps = Gaps(calm, missing, padded(side), np.where(weights > 0, 1e-9, 1.0), lag)
-    ends = real[lag:][(segments[lag:] == segments[:-lag]) & observed[lag:].any(axis=1)]
-    draws = np.zeros((_draw_count(observed), *calm.shape))
-    if weighed.any():
-        weights[real] = _first_weights((calm + spikes)[:, weighed], lag, real)
-    work = rows * (count * (lag + 1)) ** 2 * (2 + len(draws)) + 300 * lag * gaps.reach.sum()
-    rounds = int(np.clip(_WORK_FOR_A_YEAR * max(1, rows / 8760) / work, 6, 30))
-    centre, gap_counts = np.zeros(count), np.maximum((~observed).sum(axis=0), 0.05 * rows)
-    for done in range(rounds):
-        report = partial(progress, Progress("Filling gaps and weighing spikes", done / rounds))
-        shift = np.average(calm + spikes, axis=0, weights=weights)
-        calm -= shift
-        gaps.limits -= shift[gaps.channels]
-        centre += shift
-        moments = expected_moments(calm + spikes, draws, weights, lag, ends if done else _first_ends(seen, lag, ends))
-        moments += np.diag(_ridge(len(moments), len(ends)) * moments.diagonal() + 1e-200)
-        before, old_weights = calm[real], weights[real]
-        whitener = _inverse_factor(moments)[-count:]
-        gaps.fill(calm, draws, whitener, _fill_weights(weights, real), report)
-        if weighed.any():
-            weights[real] = _weights(calm + spikes, seen, moments, weighed, real)
-        moved = np.abs(calm[real] - before).sum(axis=0) / gap_counts * np.linalg.norm(whitener[:, -count:], axis=0)
-        if done and max(moved.max(), 5 * np.abs(weights[real] - old_weights).mean()) < _TOLERANCE:
-            break
-    gaps.respect_limits(calm)
-    return Completed((calm + spikes)[real] + centre, draws[:, real], weights[real])
+    def __init__(
+        self, values: Floats, observed: Flags, side: np.ndarray, segments: Integers, weighed: Flags, least_noise: float
+    ) -> None:
+        self.medians, self.scales, self.order = _standardisation(values, weighed)
+        rows, count = observed.shape
+        longest = int(np.bincount(segments).max())
+        self.lag = lag = max(1, min(_LONGEST_LAG, rows // (8 * count), _LONGEST_VECTOR // count - 1, longest // 3))
+        self.weighed, self.least_noise = weighed[self.order], least_noise
+        self.real = np.arange(rows) + lag * (segments + 2)  # the rows that are not padding
+        self.ends = self.real[lag:][(segments[lag:] == segments[:-lag]) & observed[lag:].any(axis=1)]
+        shape = (self.real[-1] + lag + 1, count)
+        self.values, self.side, self.seen = np.zeros(shape), np.zeros(shape, np.int8), np.zeros(shape, bool)
+        self.weights, self.centre = np.zeros(len(self.values)), np.zeros(count)
+        self.seen[self.real], self.weights[self.real] = observed[:, self.order], 1
+        self.draws, self.draw_count = np.zeros((0, *shape)), _draw_count(observed)
+        self.spikes: list[tuple[Integers, int, Floats, Floats]] = []  # rows, channel, with and without the spike
+        for place, channel in enumerate(self.order):
+            centre, scale = self.medians[channel], self.scales[channel]
+            self._load(place, (values[:, channel] - centre) / scale, side[:, channel] * (1 if scale > 0 else -1))
+
+    def completed(self, progress: ProgressCallback) -> Completed:
+        """The result, in the units given. It can be asked for once."""
+        self._run(progress)
+        cells = np.ix_(self.real, np.argsort(self.order))
+        filled = self.values[cells]
+        del self.values
+        filled += self.centre[cells[1]]
+        filled *= self.scales
+        filled += self.medians
+        draws = np.ascontiguousarray(self.draws[:, cells[0], cells[1]])
+        draws *= self.scales
+        return Completed(filled, draws, self.weights[self.real])
+
+    def _load(self, channel: int, column: Floats, side: np.ndarray) -> None:
+        calm = column
+        if self.weighed[channel]:
+            calm = np.where(self.seen[self.real, channel], despiked(column), column)
+            rows = np.flatnonzero(np.abs(column - calm) > 0)
+            self.spikes.append((self.real[rows], channel, column[rows], calm[rows]))
+        self.values[self.real, channel] = interpolated(calm[:, None])[:, 0]
+        self.side[self.real, channel] = side
+
+    def _show_spikes(self, shown: bool) -> None:
+        """The model would carry a spike over into the gaps after it, so gaps are filled without them."""
+        for rows, channel, spiky, calm in self.spikes:
+            self.values[rows, channel] = (spiky if shown else calm) - self.centre[channel]
+
+    def _run(self, progress: ProgressCallback) -> None:
+        values, weights, real, lag = self.values, self.weights, self.real, self.lag
+        rows, count = len(real), values.shape[1]
+        missing = ~self.seen
+        missing[:lag] = missing[-lag:] = False
+        gaps = Gaps(values, missing, self.side, np.where(weights > 0, 1e-9, 1.0), lag)
+        cells, in_series = (gaps.rows, gaps.channels), weights[gaps.rows] > 0
+        gap_counts = np.maximum(np.bincount(gaps.channels, in_series, count), 0.05 * rows)
+        work = rows * (count * (lag + 1)) ** 2 * (2 + self.draw_count) + 300 * lag * gaps.reach.sum()
+        rounds = int(np.clip(_WORK_FOR_A_YEAR * max(1, rows / 8760) / work, 6, 30))
+        self._show_spikes(True)
+        if self.weighed.any():
+            weights[real] = _first_weights(values, self.weighed, lag, real)
+        ends = _first_ends(self.seen, lag, self.ends)
+        self.draws = np.zeros((self.draw_count, *values.shape))
+        for done in range(rounds):
+            report = partial(progress, Progress("Filling gaps and weighing spikes", done / rounds))
+            shift = weights @ values / weights.sum()
+            values -= shift
+            gaps.limits -= shift[gaps.channels]
+            self.centre += shift
+            moments = self._moments(ends)
+            ends = self.ends
+            before, old_weights = values[cells], weights[real].astype(np.float32)
+            whitener = _inverse_factor(moments)[-count:]
+            self._show_spikes(False)
+            gaps.fill(values, self.draws, whitener, _fill_weights(weights), report)
+            self._show_spikes(True)
+            if self.weighed.any():
+                weights[real] = _weights(values, self.seen, moments, self.weighed, real)
+            moved = np.bincount(gaps.channels, np.abs(values[cells] - before) * in_series, count) / gap_counts
+            moved *= np.linalg.norm(whitener[:, -count:], axis=0)
+            if done and max(moved.max(), 5 * np.abs(weights[real] - old_weights).mean()) < _TOLERANCE:
+                break
+        gaps.respect_limits(values)
+
+    def _moments(self, ends: Integers) -> Floats:
+        moments = expected_moments(self.values, self.draws, self.weights, self.lag, ends)
+        ridge = _ridge(len(moments), len(self.ends)) * moments.diagonal()
+        return moments + np.diag(ridge + self.least_noise * np.maximum(moments.diagonal(), 1) + 1e-200)
 
 
 def _first_ends(seen: Flags, lag: int, ends: Integers) -> Integers:
     """The samples to start from. Straight lines across long outages would take EM very many rounds to forget."""
-    counts = np.cumsum(seen, axis=0)
+    counts = np.cumsum(seen, axis=0, dtype=np.int32)
     clear = ends[(counts[ends] > counts[ends - lag]).all(axis=1)]
     return clear if len(clear) > 3 * (lag + 1) * seen.shape[1] else ends
 
 
-def _fill_weights(weights: Floats, real: Integers) -> Floats:
+def _fill_weights(weights: Floats) -> Floats:
     """Scaled so that the errors of the filled-in values have the right variance in the weighted moments."""
-    floored = np.zeros(len(weights))
-    floored[real] = np.maximum(weights[real], _LEAST_FILL_WEIGHT)
-    return floored * (weights[real] / floored[real]).sum() / weights.sum()
+    floored = np.maximum(weights, _LEAST_FILL_WEIGHT)
+    floored *= (weights / floored).sum() / weights.sum()
+    floored[weights == 0] = 0  # the padding
+    return floored
 
 
 def _draw_count(observed: Flags) -> int:
@@ -130,37 +171,49 @@ def _inverse_factor(moments: Floats) -> Floats:
     return lapack.dtrtri(cholesky(moments, lower=True), lower=True)[0]
 
 
-def _first_weights(values: Floats, lag: int, ends: Integers) -> Floats:
+def _first_weights(values: Floats, weighed: Flags, lag: int, ends: Integers) -> Floats:
     """Weights that need no covariance, which a huge spike would dominate."""
-    sizes = np.abs(values[ends] - np.median(values[ends], axis=0))
-    usual = np.quantile(sizes, 0.75, axis=0)
     squares = np.zeros(len(values))
-    squares[ends] = ((sizes / np.where(usual > 0, usual, 1)) ** 2).sum(axis=1)
-    return _student_weights(_ratios(np.convolve(squares, np.ones(lag + 1))[ends], np.ones(len(ends))))
+    for channel in np.flatnonzero(weighed):
+        column = values[ends, channel]
+        sizes = np.abs(column - np.median(column))
+        squares[ends] += (sizes / (np.quantile(sizes, 0.75) or 1)) ** 2
+    return _student_weights(_ratios(np.convolve(squares, np.ones(lag + 1))[ends], np.ones(len(ends), bool), 1))
 
 
 def _weights(values: Floats, seen: Flags, moments: Floats, weighed: Flags, ends: Integers) -> Floats:
-    """The weight of each lag vector, by the squared Mahalanobis distance of its readings."""
-    lag = len(moments) // len(weighed) - 1
-    inside = np.tile(weighed, lag + 1)
-    whitener, values = _inverse_factor(moments[np.ix_(inside, inside)]), values[:, weighed]
+    """The weight of each lag vector, by the squared Mahalanobis distance of its `weighed` readings, given the others.
+
+    So a jump that a switch explains is no spike.
+    """
+    lag, count = len(moments) // len(weighed) - 1, int(weighed.sum())
+    order = np.argsort(np.tile(weighed, lag + 1), kind="stable")
+    whitener = np.empty((count * (lag + 1), len(order)))
+    whitener[:, order] = _inverse_factor(moments[np.ix_(order, order)])[-len(whitener) :]
     whole, newest = np.zeros(len(values)), np.zeros(len(values))
-    for batch in batches(ends, len(whitener)):
-        squares = blas.dtrmm(1.0, whitener, lag_vectors(values, lag, batch).T, lower=True, overwrite_b=True) ** 2
-        whole[batch], newest[batch] = squares.sum(axis=0), squares[-values.shape[1] :].sum(axis=0)
-    readings = seen[:, weighed].mean(axis=1)
-    shares = np.convolve(readings, np.ones(lag + 1))[ends] / (lag + 1)
-    weights = _student_weights(_ratios(whole[ends], shares))
+    for batch in batches(ends, len(order)):
+        errors = lag_vectors(values, lag, batch) @ whitener.T
+        whole[batch], newest[batch] = np.vecdot(errors, errors), np.vecdot(errors[:, -count:], errors[:, -count:])
+    readings = seen @ weighed.astype(np.float32)
+    whole, newest = whole[ends], newest[ends]
+    whole = _ratios(whole, np.convolve(readings, np.ones(lag + 1, np.float32))[ends], count * (lag + 1))
+    newest = _ratios(newest, readings[ends], count)
     # A small spike is lost in a long lag vector, but stands out in its own row.
-    return np.minimum(weights, np.maximum(_ratios(newest[ends], readings[ends]) / _OUTLYING, 1) ** -2)
+    newest = (_OUTLYING / np.maximum(newest, _OUTLYING)) ** 2
+    return np.minimum(_student_weights(whole), newest, out=newest)
 
 
-def _ratios(distances: Floats, shares: Floats) -> Floats:
-    """(ν + d) / (ν + median d), where d is scaled up from the share of its values that are readings."""
-    distances = _DEGREES_OF_FREEDOM + np.divide(distances, shares, out=np.zeros(len(shares)), where=shares > 0)
-    return distances / np.median(distances[shares > 0])
+def _ratios(distances: Floats, readings: np.ndarray, values: int) -> Floats:
+    """(ν + d) / (ν + median d) in place of d, which is scaled up from its `readings` to all its `values`."""
+    distances *= values * (readings > 0)
+    distances /= np.maximum(readings, 1)
+    distances += _DEGREES_OF_FREEDOM
+    distances /= np.median(distances[readings > 0], overwrite_input=True)
+    return distances
 
 
 def _student_weights(ratios: Floats) -> Floats:
     """min(1, 1 / ratio), falling faster for outliers: many like spikes would otherwise add up."""
-    return 1 / (np.maximum(ratios, 1) * np.maximum(ratios / _OUTLYING, 1))
+    weights = _OUTLYING / np.maximum(ratios, _OUTLYING)
+    weights /= np.maximum(ratios, 1)
+    return weights

@@ -11,6 +11,7 @@ from scipy.linalg import cho_solve_banded, cholesky_banded, lapack
 
 from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import hazard
+from cigraph.preparation.moments import batches, lag_vectors
 
 _BAND_CELLS = 1 << 19
 
@@ -89,13 +90,23 @@ class Gaps:
 
     def _slope(self, cells: slice, values: Floats, whitener: Floats, weights: Floats) -> Floats:
         """The gradient of ½ Σ w(t) |B [x(t−p), …, x(t)]|² in these cells."""
-        rows, ages = self.rows[cells], np.arange(self.lag + 1)
-        present, place = np.unique(rows, return_inverse=True)
-        ends = np.unique(present[:, None] + ages)
-        blocks = np.hsplit(whitener, self.lag + 1)[::-1]
-        innovations = weights[ends, None] * sum(values[ends - age] @ blocks[age].T for age in ages)
-        first = np.searchsorted(ends, present)
-        return np.sum([innovations[first + age] @ blocks[age] for age in ages], axis=0)[place, self.channels[cells]]
+        rows, channels = self.rows[cells], self.channels[cells]
+        touched = np.zeros(rows[-1] - rows[0] + self.lag + 1, bool)
+        for age in range(self.lag + 1):
+            touched[rows - rows[0] + age] = True
+        ends = rows[0] + np.flatnonzero(touched)
+        innovations = np.vstack(
+            [lag_vectors(values, self.lag, batch) @ whitener.T for batch in batches(ends, whitener.shape[1])]
+        )
+        innovations *= weights[ends, None]
+        present = np.diff(rows, prepend=-1) > 0
+        # A row is the newest of one sample and the oldest of another, so B's blocks meet the innovations in reverse.
+        blocks = np.vstack(np.hsplit(whitener, self.lag + 1)[::-1])
+        lasts = np.searchsorted(ends, rows[present]) + self.lag
+        slopes = np.vstack(
+            [lag_vectors(innovations, self.lag, batch) @ blocks for batch in batches(lasts, len(blocks))]
+        )
+        return slopes[np.cumsum(present) - 1, channels]
 
     def _update_limits(self, cells: slice, means: Floats, usual: Floats, weighted: Floats) -> None:
         """Match each limited cell's factor to the mean and variance of its conditional law, cut off at the limit.

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from cigraph.numerics import Floats, Integers
+from cigraph.numerics import Flags, Floats, Integers, cholesky
 
-_BATCH_CELLS = 1 << 20
+_BATCH_CELLS = 1 << 16  # so that a batch stays in the processor's cache
+_OWN_NOISE, _WHITE_NOISE = 1e-6, 1e-10  # as shares of a channel's variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +35,18 @@ class LagMoments:
         return replace(self, matrix=self.matrix[start:, start:])
 
 
-def lag_vectors(values: Floats, lag: int, ends: Integers) -> Floats:
+def lag_vectors(values: np.ndarray, lag: int, ends: Integers) -> np.ndarray:
     """One row [x(t−p), …, x(t)] for each t in `ends`."""
-    return values[ends[:, None] + np.arange(-lag, 1)].reshape(len(ends), (lag + 1) * values.shape[1])
+    width = (lag + 1) * values.shape[1]
+    if not len(ends) or not values.flags.c_contiguous:
+        return values[ends[:, None] + np.arange(-lag, 1)].reshape(len(ends), width)
+    # Each lag vector is one stretch of memory, which is much quicker to copy.
+    return sliding_window_view(values.ravel(), width)[:: values.shape[1]][ends - lag]
 
 
 def batches(ends: Integers, width: int) -> Iterator[Integers]:
     """`ends` in parts whose samples, of this width, take little memory."""
-    size = max(256, _BATCH_CELLS // width)
+    size = max(512, _BATCH_CELLS // width)
     return (ends[start : start + size] for start in range(0, len(ends), size))
 
 
@@ -50,10 +56,37 @@ def expected_moments(values: Floats, draws: Floats, weights: Floats, lag: int, e
     total = np.zeros((width, width))
     for batch in batches(ends, width):
         roots = np.sqrt(weights[batch])
-        samples = lag_vectors(values, lag, batch) * roots[:, None]
+        samples = lag_vectors(values, lag, batch)
+        samples *= roots[:, None]
         total += samples.T @ samples
         uncertain = np.flatnonzero(lag_vectors(draws[0], lag, batch).any(axis=1)) if len(draws) else batch[:0]
         for draw in draws:
             errors = lag_vectors(draw, lag, batch[uncertain]) * (roots[uncertain, None] / np.sqrt(len(draws)))
             total += errors.T @ errors
     return total / (weights[ends].sum() or 1.0)
+
+
+def with_some_noise(matrix: Floats, resting: Flags) -> Floats:
+    """The moments, with a trace of noise if some value would otherwise follow exactly from the others.
+
+    That happens by chance with rare events, and with filtered signals. No likelihood is finite then. Most of the noise
+    has each channel's own spectrum, since white noise would drown the fast changes of a smooth one.
+    """
+    channel = np.arange(len(matrix)) % len(resting)
+    white = np.where(resting[channel], _OWN_NOISE, _WHITE_NOISE)  # a `resting` channel is not smooth
+    noise = _OWN_NOISE * matrix * (channel == channel[:, None]) + np.diag(white)
+    return matrix if cholesky(matrix - noise) is not None else matrix + noise
+
+
+def observed_share(observed: Flags, lag: int, ends: Integers) -> Floats:
+    """For each pair, the share of these samples in which both channels were observed."""
+    total = np.zeros((observed.shape[1], observed.shape[1]))
+    for batch in batches(ends, (lag + 1) * observed.shape[1]):
+        cells = lag_vectors(observed, lag, batch).reshape(len(batch), lag + 1, -1)
+        if cells.all():
+            total += len(batch)
+            continue
+        # Samples that end on an empty row are left out, but such rows still dilute the samples after them.
+        seen = cells[:, -1].astype(float)
+        total += (seen.T * cells.any(axis=2).mean(axis=1)) @ seen
+    return (total + total.T) / (2 * max(len(ends), 1))

@@ -1,21 +1,25 @@
-"""From a table to `Prepared`: put it on a grid, run the steps, and fill the gaps."""
+"""From a table to `Prepared`.
+
+The table's own steps come first. Then each group of channels that share time goes on a grid, once for each step at
+which channels join, and through the steps of a series.
+"""
 
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from cigraph.errors import DataError
 from cigraph.numerics import one_blas_thread
-from cigraph.preparation.baseline import fit_baseline
-from cigraph.preparation.completion import completed
-from cigraph.preparation.draft import Draft
-from cigraph.preparation.faults import find_faults
-from cigraph.preparation.grid import Grid, to_grid
 from cigraph.preparation.logbook import Logbook
+from cigraph.preparation.parts import groups_in_time, joined
 from cigraph.preparation.prepared import Prepared
-from cigraph.preparation.screening import screened, without, without_directions
-from cigraph.preparation.steps import STEPS
-from cigraph.preparation.table import as_frame, tidy
+from cigraph.preparation.readings import Readings
+from cigraph.preparation.screening import FEWEST_TO_JOIN
+from cigraph.preparation.slower import at_each_step
+from cigraph.preparation.stages import run_steps
+from cigraph.preparation.table import as_frame, readings_of
+from cigraph.preparation.table_steps import TABLE_STEPS
 from cigraph.progress import Progress, ProgressCallback
 from cigraph.settings.preparation import PreparationSettings
 
@@ -25,26 +29,29 @@ def run_preparation(table: Any, settings: PreparationSettings, progress: Progres
     progress(Progress("Putting the readings on a grid"))
     given, logbook = as_frame(table).copy(deep=False), Logbook()
     with one_blas_thread():
-        grid = _gridded(given, settings, logbook)
-        faults = find_faults(grid.table, False, logbook)
-        flat = fit_baseline(grid.table, faults.side.to_numpy(), grid, {}, False, progress)
-        draft = Draft(settings, progress, grid, grid.table, faults, flat)
-        for step in STEPS:
-            draft, entry = step(draft)
-            logbook.extend(entry)
-            draft = replace(draft, table=without(draft.table, entry.left_out, settings, logbook))
-        return completed(draft, logbook, given)
+        readings = run_steps(TABLE_STEPS, readings_of(given, settings, logbook), logbook)
+        groups = [list(readings.channels)] if settings.plain else groups_in_time(readings)
+        if len(groups) == 1:
+            return at_each_step(readings, logbook, given, progress)
+        return _apart(readings, groups, logbook, given, progress)
 
 
-def _gridded(given: pd.DataFrame, settings: PreparationSettings, logbook: Logbook) -> Grid:
-    table = screened(tidy(given, settings, logbook), settings, logbook, gridded=False)
-    if settings.applies("screen_channels"):
-        table = without_directions(table, settings, logbook)
-    while True:  # a channel that is left out must not set the others' span or step
-        attempt = Logbook(left_out=logbook.left_out)
-        grid = to_grid(table, settings, attempt)
-        usable = screened(grid.table, settings, attempt).columns
-        if len(usable) == table.shape[1]:
-            logbook.notes += attempt.notes
-            return grid
-        table = table[usable]
+def _apart(
+    readings: Readings, groups: list[list[str]], logbook: Logbook, given: pd.DataFrame, progress: ProgressCallback
+) -> Prepared:
+    """Each group as if the user had chosen it alone. The first is the largest."""
+    parts: list[Prepared] = []
+    for group in groups:
+        columns = tuple(dict.fromkeys(readings.made_from.get(name, name) for name in group))
+        settings, own = replace(readings.settings, channels=columns), Logbook()
+        try:
+            part = at_each_step(run_steps(TABLE_STEPS, readings_of(given, settings, own), own), own, given, progress)
+        except DataError:
+            if group is groups[0]:
+                raise
+            part = None
+        if part is None or (parts and len(part.values) < FEWEST_TO_JOIN):
+            logbook.left_out |= dict.fromkeys(group, "recorded at other times than the rest")
+        else:
+            parts.append(part)
+    return replace(joined(parts, readings.channels), settings=readings.settings).noted([], logbook.left_out)

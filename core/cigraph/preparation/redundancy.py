@@ -1,5 +1,7 @@
 """Channels that others determine: copies, other units, sums, and curves of one other channel."""
 
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,11 +9,22 @@ import pandas as pd
 
 from cigraph.errors import short_list
 from cigraph.numerics import Floats, Integers
-from cigraph.preparation.columns import FEWEST_LEVELS, spread, spreads, without_extremes
+from cigraph.preparation.columns import (
+    FEWEST_LEVELS,
+    is_resting,
+    level_count,
+    medians,
+    spread,
+    spreads,
+    without_extremes,
+)
+from cigraph.preparation.draft import Draft
 from cigraph.preparation.moments import lag_vectors
 
 _SAMPLE_ROWS = 3000
 _MOST_PARTNERS = 30
+_CLOCKWORK = 1e-5  # standard deviations; the precision of the baseline
+_UNIT = re.compile(r"\s*[(\[].*")
 # Limits on the variance that a relation leaves unexplained:
 _EXACT = 1e-11  # as a share of the channel's variance
 _NEGLIGIBLE = 2e-4  # as a share of the variance of its irregular changes
@@ -25,44 +38,58 @@ class _Relation:
     curved: bool = False
 
 
-def determined_channels(table: pd.DataFrame, irregular: Floats | None, keep: tuple[str, ...]) -> dict[str, str]:
+def determined_channels(
+    names: Sequence[str], values: Floats, irregular: Floats | None, keep: Collection[str]
+) -> dict[str, str]:
     """The channels to leave out, with reasons. Without `irregular`, only exact linear relations count.
 
-    `irregular` is the table less its cycles and trend. Shared cycles or drift can make unrelated channels correlate
+    `irregular` is the values less their cycles and trend. Shared cycles or drift can make unrelated channels correlate
     almost perfectly, so what a relation leaves over is compared with the changes in that part.
     """
-    finder, names = _Finder(table.to_numpy(), irregular), list(table.columns)
+    finder = _Finder(values, irregular)
     found = {channel: relation for channel in range(len(names)) if (relation := finder.relation(channel))}
-    counts = table.count().to_numpy()
+    counts = np.isfinite(values).sum(axis=0)
 
-    def first_to_go(channel: int) -> tuple[bool, bool, int, int, int]:
-        is_sum = len(found[channel].partners) == 1 or (found[channel].slopes > 0).all()
-        name = names[channel]
-        return name in keep, not is_sum, counts[channel], finder.levels[channel], -len(name)
+    def first_to_go(channel: int) -> tuple[float, ...]:
+        name, slopes = names[channel], found[channel].slopes
+        if irregular is None:
+            is_sum = len(slopes) == 1 or (slopes > 0).all()
+            return name in keep, not is_sum, counts[channel], finder.levels[channel], -len(name)
+        # A derived channel varies at least as much as each of its ingredients, and has the longer name.
+        dominance = round(float(np.abs(slopes).max()), 0) > 1
+        return name in keep, dominance, counts[channel], -len(_UNIT.sub("", name)), finder.levels[channel], -len(name)
 
-    reasons = {}
+    relations = {}
     for channel in sorted(sorted(found, key=names.__getitem__, reverse=True), key=first_to_go):
         if any(names[member] in keep for member in (channel, *found[channel].partners)):
             finder.noise[channel] = 0  # only an exact relation, which no model can fit, overrules the user
         if relation := finder.relation(channel):
-            finder.usable[channel] = False
-            partners = short_list(sorted(names[partner] for partner in relation.partners))
-            form = "a curve of" if relation.curved else "a copy or a multiple of"
-            reasons[names[channel]] = f"{form if len(relation.partners) == 1 else 'determined by'} {partners}"
+            finder.usable[channel], relations[channel] = False, relation
+    reasons = {}
+    for channel, first in relations.items():
+        # In terms of the channels that stay, where those suffice.
+        relation = first if finder.usable[first.partners].all() else finder.relation(channel) or first
+        partners = short_list(sorted(names[partner] for partner in relation.partners))
+        form = "a curve of" if relation.curved else "a copy or a multiple of"
+        reasons[names[channel]] = f"{form if len(relation.partners) == 1 else 'determined by'} {partners}"
     return reasons
 
 
-def clockwork_channels(table: pd.DataFrame, irregular: pd.DataFrame, keep: tuple[str, ...]) -> dict[str, str]:
-    """Channels of which nothing is left without their cycles and trend."""
-    empty = spreads(irregular.to_numpy()) < 1e-5 * spreads((table - table.median()).to_numpy())
-    return {name: "follows the clock exactly" for name in table.columns[empty] if name not in keep}
+def clockwork_channels(draft: Draft, keep: Collection[str]) -> dict[str, str]:
+    """Channels of which nothing is left, in any row, without their baseline."""
+    readings, reasons = draft.readings, {}
+    for place, (name, left) in enumerate(zip(draft.channels, draft.irregular(readings).T, strict=True)):
+        if name not in keep and np.nanmax(np.abs(left)) < _CLOCKWORK * np.nanstd(readings[:, place]):
+            largest = max(draft.components, key=lambda component: component.values[:, place].var())
+            reasons[name] = "constant within each run" if largest.kind == "runs" else "follows the clock exactly"
+    return reasons
 
 
-def predictable_channels(table: pd.DataFrame) -> dict[str, str]:
+def predictable_channels(names: Sequence[str], values: Floats) -> dict[str, str]:
     """Channels that earlier rows determine exactly, which no model can fit."""
-    values, reasons = table.to_numpy(), {}
-    usable = list(np.flatnonzero(table.nunique() >= FEWEST_LEVELS))
-    usable.sort(key=lambda channel: (len(table.columns[channel]), table.columns[channel]))
+    reasons = {}
+    usable = [place for place, column in enumerate(values.T) if level_count(column) >= FEWEST_LEVELS]
+    usable.sort(key=lambda channel: (len(names[channel]), names[channel]))
     while usable and (lag := min(8, 300 // len(usable), len(values) // (6 * len(usable)) - 1)) >= 1:
         samples = lag_vectors(values[:, usable], lag, np.arange(lag, min(len(values), _SAMPLE_ROWS)))
         samples = samples[np.isfinite(samples).all(axis=1)]
@@ -73,7 +100,7 @@ def predictable_channels(table: pd.DataFrame) -> dict[str, str]:
         left = 1 / np.linalg.inv(correlation + 1e-14 * np.eye(len(correlation))).diagonal()[-len(usable) :]
         if left.min() > _EXACT:
             break
-        name = table.columns[usable.pop(np.flatnonzero(left <= _EXACT)[-1])]
+        name = names[usable.pop(np.flatnonzero(left <= _EXACT)[-1])]
         reasons[name] = "earlier rows determine it, as with a delayed copy, a moving average or a formula"
     return reasons
 
@@ -89,9 +116,14 @@ def _resolution(gaps: Floats) -> float:
 class _Finder:
     def __init__(self, values: Floats, irregular: Floats | None) -> None:
         rows, count = values.shape
-        centred = values - np.nanmedian(values, axis=0)
+        centred = values - medians(values)
         scales = spreads(centred)
         sample = np.random.default_rng(0).permutation(rows)[:_SAMPLE_ROWS]
+        self.resting = is_resting(values) & (irregular is not None)
+        if self.resting.any():  # all that such a channel says may lie in rows that the sample misses
+            moves = np.abs(np.diff(values[:, self.resting], axis=0)) > 0
+            most = _SAMPLE_ROWS // self.resting.sum()
+            sample = np.union1d(sample, np.concatenate([1 + np.flatnonzero(column)[:most] for column in moves.T]))
         self.values = centred[sample] / scales
         self.usable = np.ones(count, bool)
         changes = np.zeros((1, count)) if irregular is None else np.diff(irregular, axis=0) / scales
@@ -126,7 +158,9 @@ class _Finder:
 
     def _linear(self, channel: int, partners: Integers) -> _Relation | None:
         block = self._complete_rows([*partners, channel])
-        for _ in range(3 if self.noise[channel] else 1):  # a few rows edited by hand must not hide the relation
+        # A few rows edited by hand must not hide the relation, but a channel's rare events are no edits.
+        lenient = self.noise[channel] and not self.resting[channel]
+        for _ in range(3 if lenient else 1):
             block = block - block.mean(axis=0)
             gram = block.T @ block
             slopes = np.linalg.lstsq(gram[:-1, :-1], gram[:-1, -1], rcond=1e-13)[0]
@@ -136,13 +170,15 @@ class _Finder:
             near = max(rounding, _NEGLIGIBLE * self.noise[channel]) if self.noise[channel] and len(block) >= 30 else 0
             if left < max(_EXACT * variance, min(near, _ROUNDED * variance)) and variance > _EXACT:
                 return _Relation(partners, slopes)
+            if squares.max() <= 25 * left:
+                break
             block = block[squares <= 25 * left]
         return None
 
     def _curved(self, channel: int, partner: int) -> _Relation | None:
         block = self._complete_rows([partner, channel])
-        ranks = pd.DataFrame(block).rank().corr().iloc[0, 1]
         left = spread(np.diff(block[np.argsort(block[:, 0], kind="stable"), 1])) ** 2 / 2
-        if abs(ranks) > 0.9995 and left < 25 * _NEGLIGIBLE * self.noise[channel]:
-            return _Relation(np.array([partner]), np.array([ranks]), curved=True)
-        return None
+        if left >= 25 * _NEGLIGIBLE * self.noise[channel]:
+            return None
+        ranks = pd.DataFrame(block).rank().corr().iloc[0, 1]
+        return _Relation(np.array([partner]), np.array([ranks]), curved=True) if abs(ranks) > 0.9995 else None

@@ -1,118 +1,154 @@
-"""The steps of preparation, in order."""
+"""The steps that a series takes once it is on its grid, in order."""
 
 from dataclasses import replace
+from itertools import compress
 
-from cigraph.preparation.baseline import DRIFT, Baseline, fit_baseline
+import numpy as np
+
+from cigraph.errors import DataError, short_list
+from cigraph.preparation.baseline import with_baseline
+from cigraph.preparation.columns import is_resting
 from cigraph.preparation.components import Component
-from cigraph.preparation.draft import Draft, Step
-from cigraph.preparation.faults import find_faults, level_steps
-from cigraph.preparation.logbook import Logbook
-from cigraph.preparation.periods import other_cycles
+from cigraph.preparation.directions import with_parts
+from cigraph.preparation.draft import Draft
+from cigraph.preparation.logbook import Logbook, Step
+from cigraph.preparation.periods import Cycle, next_cycle
 from cigraph.preparation.redundancy import clockwork_channels, determined_channels, predictable_channels
-from cigraph.preparation.screening import useless_channels
-from cigraph.preparation.transforms import Transforms, wandering_channels
+from cigraph.preparation.screening import FEWEST_ROWS, unusable_channels
+from cigraph.preparation.shifts import find_shifts
+from cigraph.preparation.transforms import choose_transforms, transformed
 from cigraph.progress import Progress
+from cigraph.words import moment
+
+_MOST_FOUND_CYCLES = 3
 
 
-def set_faults_aside(draft: Draft) -> tuple[Draft, Logbook]:
-    logbook = Logbook()
-    faults = find_faults(draft.table, draft.settings.applies("mask_faults"), logbook)
-    table = draft.table.mask(faults.faulty)
-    logbook.left_out |= useless_channels(table, draft.settings)
-    return replace(draft, table=table, faults=faults), logbook
-
-
-def fit_levels(draft: Draft) -> tuple[Draft, Logbook]:
+def fit_cycles_and_drift(draft: Draft) -> tuple[Draft, Logbook]:
     """A first fit, to the levels, tells which channels are redundant and which never settle."""
-    settings = draft.settings
-    cycles = draft.grid.calendar_cycles() if settings.applies("remove_cycles") else {}
-    lengths = [settings.cycle_length] if settings.cycle_length else []
-    if settings.applies("remove_cycles"):
-        lengths += other_cycles(draft.table.to_numpy(), draft.grid.positions, [*cycles.values(), *lengths])
-    draft = replace(draft, cycles=cycles | {f"{length:.5g}-row": length for length in sorted(lengths)})
-    return replace(draft, baseline=_baseline(draft)), Logbook()
+    settings, searching = draft.settings, draft.settings.applies("remove_cycles")
+    cycles = [Cycle(length, name) for name, length in draft.grid.calendar_cycles().items() if searching]
+    if settings.cycle_length:
+        cycles.append(Cycle(settings.cycle_length))
+    fitted, left = None, draft.readings
+    for _ in range(_MOST_FOUND_CYCLES if searching else 0):
+        found = next_cycle(left, draft.grid, is_resting(draft.readings), cycles)
+        if found is None:
+            break
+        # Only once a cycle is out can its further lines be told from those of another.
+        cycles = sorted([*cycles, found], key=lambda cycle: cycle.length)
+        fitted = with_baseline(replace(draft, cycles=tuple(cycles)))
+        left = fitted.irregular(draft.readings)
+    return fitted or with_baseline(replace(draft, cycles=tuple(cycles))), Logbook()
 
 
 def leave_out_redundant(draft: Draft) -> tuple[Draft, Logbook]:
     draft.progress(Progress("Looking for redundant channels"))
-    table, keep, thorough = draft.table, draft.settings.keep, draft.settings.applies("screen_channels")
-    irregular = (table - draft.baseline.trend - draft.baseline.cycles)[table.columns]
-    reasons = clockwork_channels(table, irregular, keep) if thorough else {}
-    table = table.drop(columns=list(reasons))
-    if table.shape[1] >= 2:
-        reasons |= determined_channels(table, irregular[table.columns].to_numpy() if thorough else None, keep)
-        reasons |= predictable_channels(draft.table.drop(columns=list(reasons)))
+    keep = with_parts(draft.settings.keep, draft.made_from)
+    thorough = draft.settings.applies("screen_channels")
+    reasons = {} if draft.settings.plain else clockwork_channels(draft, keep if thorough else set(draft.channels))
+    rest = draft.without(reasons)
+    if len(rest.channels) >= 2:
+        readings = rest.readings
+        reasons |= determined_channels(rest.channels, readings, rest.irregular(readings) if thorough else None, keep)
+        rest = draft.without(reasons)
+        reasons |= predictable_channels(rest.channels, rest.readings)
     return draft, Logbook(left_out=reasons)
 
 
+def find_steps_in_level(draft: Draft) -> tuple[Draft, Logbook]:
+    """Also if they are to stay in, so that a step is not taken for a level that never settles."""
+    if draft.settings.plain:
+        return draft, Logbook()
+    readings = draft.readings
+    shifts = find_shifts(draft.less(readings, "cycle", "runs"), draft.grid.positions, is_resting(readings))
+    if not shifts:
+        return draft, Logbook()
+    offsets, found = np.zeros(readings.shape, order="F"), []
+    for shift in shifts:
+        offsets[shift.row :] += shift.sizes
+        when = moment(draft.grid.index[shift.row])
+        phrase = f"a step {'at' if when.startswith('row') else 'on'} {when}"
+        found.append((phrase, tuple(compress(draft.channels, shift.sizes))))
+    steps = Component("steps", "steps in level", offsets, tuple(found))
+    return replace(draft, components=(*draft.components, steps)), Logbook()
+
+
 def transform(draft: Draft) -> tuple[Draft, Logbook]:
-    logbook, segments = Logbook(), draft.grid.segments
-    wandering = [] if draft.settings.plain else _wandering(draft)
-    transforms = Transforms.choose(draft.table, wandering, draft.grid.is_fast, draft.settings, logbook)
-    draft = replace(draft, transforms=transforms.kinds)
-    if not _is_transformed(draft):
-        return draft, logbook
-    faults = replace(draft.faults, limits=transforms.limits(draft.faults.limits, segments))
-    table = transforms.apply(draft.table, segments)
-    logbook.left_out |= useless_channels(table, draft.settings)
-    return replace(draft, table=table, faults=faults), logbook
+    logbook = Logbook()
+    kinds = choose_transforms(draft, logbook)
+    if set(kinds) != {"none"}:
+        draft = transformed(draft, kinds, logbook)
+        logbook.left_out |= unusable_channels(draft.channels, draft.readings)
+    return draft, logbook
 
 
 def refit_transformed(draft: Draft) -> tuple[Draft, Logbook]:
     """Logarithms and changes have their own baseline, and may determine each other where the levels did not."""
-    if not _is_transformed(draft):
+    if not draft.needs_baseline:
         return draft, Logbook()
-    return leave_out_redundant(replace(draft, baseline=_baseline(draft)))
+    draft, logbook = leave_out_redundant(with_baseline(replace(draft, needs_baseline=False)))
+    return find_steps_in_level(draft)[0], logbook
 
 
-def remove_steps(draft: Draft) -> tuple[Draft, Logbook]:
+def remove_steps_in_level(draft: Draft) -> tuple[Draft, Logbook]:
     logbook = Logbook()
-    if not draft.settings.applies("remove_steps"):
+    steps = next((component for component in draft.components if component.kind == "steps"), None)
+    if steps is None:
         return draft, logbook
-    offsets = level_steps(draft.table, draft.baseline.cycles, logbook)
-    if not offsets.any(axis=None):
-        return draft, logbook
-    logbook.components.append(Component("step", offsets))
-    draft = replace(draft, offsets=offsets)
-    return replace(draft, baseline=_baseline(draft)), logbook
+    if not draft.settings.remove_steps or not steps.values.any():
+        return replace(draft, components=tuple(other for other in draft.components if other is not steps)), logbook
+    own, shared = [], []
+    rows = np.flatnonzero(np.diff(steps.values, axis=0).any(axis=1)) + 1
+    for row in rows:
+        sizes, when = steps.values[row] - steps.values[row - 1], moment(draft.grid.index[row])
+        names = list(compress(draft.channels, sizes))
+        if len(names) == 1:
+            own.append(f"{names[0]} ({sizes.sum():+.3g} at {when})")
+        else:
+            shared.append(f"{when} ({short_list(names, 4)})")
+    logbook.note_each("Removed steps in level, such as a new calibration leaves: {}.", own)
+    logbook.note_each(
+        "Several channels step together. One event cannot show direct links, so it was removed: {}.", shared
+    )
+    return with_baseline(draft), logbook
 
 
-def remove_cycles_and_drift(draft: Draft) -> tuple[Draft, Logbook]:
-    logbook, baseline = Logbook(), draft.baseline
-    if used := [name for name in draft.cycles if name in baseline.used]:
-        logbook.note_each("Removed the {} cycles." if len(used) > 1 else "Removed the {} cycle.", used)
-        logbook.components.append(Component("cycle", baseline.cycles))
-    if DRIFT in baseline.used:
+def note_cycles_and_drift(draft: Draft) -> tuple[Draft, Logbook]:
+    """The baseline is final now."""
+    logbook = Logbook()
+    kinds = {component.kind for component in draft.components}
+    cycles = [component.name.removesuffix(" cycle") for component in draft.components if component.kind == "cycle"]
+    logbook.note_each("Removed the {} cycles." if len(cycles) > 1 else "Removed the {} cycle.", cycles)
+    if "runs" in kinds:
+        logbook.notes.append("The runs differ in level, so each one's own level was removed.")
+    if "drift" in kinds:
         logbook.notes.append("Removed slow drift, such as a trend or the change of the seasons.")
-        logbook.components.append(Component("drift", baseline.trend - draft.offsets))
     return draft, logbook
 
 
-STEPS: tuple[Step, ...] = (
-    set_faults_aside,
-    fit_levels,
+def keep_usable_rows(draft: Draft) -> tuple[Draft, Logbook]:
+    """From the first reading to the last; or only the complete rows, if gaps are not to be filled."""
+    observed = np.isfinite(draft.readings)
+    if draft.settings.fill_gaps:
+        seen = np.asarray(observed.any(axis=1))
+        rows = np.logical_or.accumulate(seen) & np.logical_or.accumulate(seen[::-1])[::-1]
+    else:
+        rows = np.asarray(observed.all(axis=1))
+    draft = draft.rows(rows)
+    if np.count_nonzero(np.diff(draft.grid.segments) == 0) < FEWEST_ROWS - 1:
+        remedy = "Resample to a coarser step" if draft.settings.fill_gaps else "Let gaps be filled"
+        raise DataError(f"Too few usable rows follow one another. {remedy}, or use a longer series.")
+    # A channel may be constant in the rows that remain.
+    return draft, Logbook(left_out={} if rows.all() else unusable_channels(draft.channels, draft.readings))
+
+
+STEPS: tuple[Step[Draft], ...] = (
+    fit_cycles_and_drift,
     leave_out_redundant,
+    find_steps_in_level,
     transform,
     refit_transformed,
-    remove_steps,
-    remove_cycles_and_drift,
+    remove_steps_in_level,
+    note_cycles_and_drift,
+    keep_usable_rows,
 )
-
-
-def _baseline(draft: Draft) -> Baseline:
-    values, side = draft.faults.with_limits(draft.table)
-    drift = draft.settings.applies("remove_trend")
-    baseline = fit_baseline(values - draft.offsets, side, draft.grid, draft.cycles, drift, draft.progress)
-    return replace(baseline, trend=baseline.trend + draft.offsets)
-
-
-def _wandering(draft: Draft) -> list[str]:
-    table, baseline = draft.table, draft.baseline
-    levels = table - baseline.cycles[table.columns]
-    irregular = (levels - baseline.trend[table.columns]).to_numpy()
-    steps = level_steps(table, baseline.cycles, Logbook())
-    return wandering_channels(levels - steps, irregular, draft.grid.is_fast)
-
-
-def _is_transformed(draft: Draft) -> bool:
-    return set(draft.transforms.values()) != {"none"}

@@ -9,15 +9,72 @@ import pandas as pd
 from pandas.api import types
 
 from cigraph.errors import DataError, unknown_name
+from cigraph.preparation.directions import by_column
 from cigraph.preparation.logbook import Logbook
+from cigraph.preparation.readings import Readings
+from cigraph.preparation.screening import check_channels, check_rows
+from cigraph.preparation.timeline import Timeline
 from cigraph.reading.frames import as_pandas
+from cigraph.reading.questions import Ambiguous
+from cigraph.reading.repeats import merge_repeated_times
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.words import counted, moment
 
 MAX_CHANNELS = 500
+_LARGEST = 1e100  # squares of anything larger could overflow, and of anything below its inverse could vanish
 _ISO_TIME = re.compile(r"\s*\d{4}[-/]\d\d([-/]\d\d([T ].*)?)?\s*")
 _OTHER_DATE = re.compile(r"\s*\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?([T ].*)?")
 _OFFSET = r":\d\d(?:\.\d+)? ?(?:Z|[+-]\d\d:?\d\d)$"
+
+
+def readings_of(given: pd.DataFrame, settings: PreparationSettings, logbook: Logbook) -> Readings:
+    """The tidy table, with what the reader says of it in `attrs`."""
+    table = tidy(given, by_column(settings, _unique_names(given.columns)), logbook)
+    check_rows(len(table))
+    check_channels(list(table.columns), logbook)
+    timed = table.index.dtype.kind in "mM"
+    by_rows = settings.calendar == "rows"
+    if timed and not by_rows and settings.resample is None:
+        table = _without_repeated_times(table, logbook)
+    firsts = {} if settings.plain else _first_rows(given.attrs.get("runs", ()), table.index)
+    if by_rows or not timed:
+        logbook.notes.append("The rows are taken as evenly spaced" + ("." if timed else ", since there are no times."))
+    if by_rows:
+        table = table.reset_index(drop=True)
+    timeline = Timeline.of(table.index)
+    return Readings(
+        settings=settings,
+        table=table,
+        timeline=timeline,
+        judged=bool(given.attrs.get("judged")),
+        end_stamps=timeline.kind != "rows" and given.attrs.get("stamps") == "end",
+        runs=tuple((name, timeline.times[row]) for row, name in firsts.items()),
+    )
+
+
+def _without_repeated_times(table: pd.DataFrame, logbook: Logbook) -> pd.DataFrame:
+    if table.index.is_unique:
+        return table
+    try:
+        merged, _ = merge_repeated_times(table)
+    except Ambiguous:  # its question is about an option of the reader
+        raise DataError(
+            "Many times have several different readings of a channel, as when sites are stacked or the time of day "
+            "is in another column. Give each site its own columns and each row its full time, "
+            "or set resample to average them."
+        ) from None
+    logbook.notes.append(f"Merged {counted(len(table) - len(merged), 'row')} with a repeated time.")
+    return merged
+
+
+def _first_rows(runs: Any, index: pd.Index) -> dict[int, str]:
+    """The first row of each run that has any, in order, with the run's name."""
+    try:
+        starts = sorted((pd.Timestamp(start) if isinstance(start, str) else start, str(name)) for name, start in runs)
+        firsts = {int(index.searchsorted(start)): name for start, name in starts}
+    except (TypeError, ValueError):  # attrs outlive a change of the index, and then mean nothing
+        return {}
+    return {row: name for row, name in firsts.items() if row < len(index)}
 
 
 def tidy(series: Any, settings: PreparationSettings, logbook: Logbook) -> pd.DataFrame:
@@ -35,8 +92,10 @@ def tidy(series: Any, settings: PreparationSettings, logbook: Logbook) -> pd.Dat
             f"The table has {len(columns):,} channels, and the limit is {MAX_CHANNELS}. "
             "Choose some of them, or transpose the table if its rows are the channels."
         )
-    table = pd.DataFrame(columns, index=frame.index)
-    return within_span(table[table.index.notna()].sort_index(kind="stable"), settings)
+    table = pd.DataFrame(columns, index=frame.index, copy=False)
+    if table.index.hasnans:
+        table = table[table.index.notna()]
+    return within_span(table.sort_index(kind="stable"), settings)
 
 
 def as_frame(series: Any) -> pd.DataFrame:
@@ -112,10 +171,17 @@ def _numbers(column: pd.Series, logbook: Logbook) -> np.ndarray | None:
         logbook.left_out[name] = "holds text, not numbers"
         return None
     values = numbers.to_numpy(float, na_value=np.nan)
-    usable = np.abs(values) < 1e100  # squares of anything larger could overflow
+    sizes = np.abs(values)
+    largest = sizes.max(where=np.isfinite(sizes), initial=0.0)
+    if 0 < largest < 1 / _LARGEST or _LARGEST <= sizes.min(where=sizes > 0, initial=np.inf) <= largest:
+        power = max(int(np.floor(np.log10(largest))), -307)
+        logbook.notes.append(f"The values of {name} are given in units of 1e{power}.")
+        values, sizes = values / 10.0**power, sizes / 10.0**power
+    usable = sizes < _LARGEST
     if unusable := int(column.count() - usable.sum()):
         logbook.notes.append(f"Treated {counted(unusable, 'value')} of {name} as missing: infinite, or not a number.")
-    return np.where(usable, values, np.nan)
+        return np.where(usable, values, np.nan)
+    return values
 
 
 def within_span(table: pd.DataFrame, settings: PreparationSettings) -> pd.DataFrame:

@@ -29,8 +29,8 @@ class PreparationSettings(Settings):
         (), "The transform for one channel (repeat for each).", flag="--transform-channel", metavar="NAME TRANSFORM"
     )
     screen_channels: bool = option(True, "Leave out nearly empty channels, counters, and those that others determine.")
-    mask_faults: bool = option(True, "Set aside readings of a sensor that is stuck or rests on its limit.")
-    remove_steps: bool = option(True, "Remove clear calibration steps.")
+    mask_faults: bool = option(True, "Set aside values that are stuck, repeated, filled in or on a sensor's limit.")
+    remove_steps: bool = option(True, "Remove clear steps in level, and each run's own level.")
     remove_cycles: bool = option(True, "Remove daily, weekly, yearly and other regular cycles.")
     cycle_length: float | None = option(None, "Also remove a cycle of this many rows.", metavar="ROWS", least=2)
     remove_trend: bool = option(True, "Remove slow drift.")

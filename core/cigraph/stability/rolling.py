@@ -15,7 +15,7 @@ from cigraph.model.estimate import Refitter
 from cigraph.model.scores import samples_needed
 from cigraph.model.space import graph_of, never_together
 from cigraph.numerics import Floats, Integers, one_blas_thread
-from cigraph.preparation.grid import parsed_step
+from cigraph.preparation.durations import parsed_step
 from cigraph.preparation.moments import LagMoments
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback
