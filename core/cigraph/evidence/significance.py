@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import fdtrc, ndtri
 
+from cigraph.model.autoregression.curvature import pair_curvatures
 from cigraph.model.autoregression.dual import DualPoint
 from cigraph.model.spectra import inverse_spectrum, midpoint_frequencies
-from cigraph.numerics import Floats, Integers
+from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.moments import lag_vectors
 from cigraph.preparation.prepared import Prepared
 
@@ -29,8 +30,15 @@ def significance(complete: DualPoint, prepared: Prepared, ends: Integers, shares
     """Hotelling's test on blocks of samples. `shares` says how much of each pair was really observed."""
     width, samples = complete.layout.width, len(ends)
     blocks = np.array_split(ends, min(samples, max(BLOCKS, BLOCKS_PER_COEFFICIENT * width)))
-    covariance = _sandwich(complete, prepared, blocks) / shares.clip(1 / samples)[:, None, None]
-    root = np.linalg.cholesky(covariance * (1 + 1e-9 * np.eye(width)) + 1e-30 * np.eye(width))
+    covariance = _sandwich(complete, prepared, blocks)
+    resting = prepared.resting[complete.layout.first].astype(int) + prepared.resting[complete.layout.second]
+    if resting.any() and not prepared.settings.plain:
+        pairs = np.flatnonzero(resting)
+        covariance[pairs] = _for_rare_changes(
+            covariance[pairs], 2 * pair_curvatures(complete, pairs) / samples, resting[pairs] == 2
+        )
+    covariance /= shares.clip(1 / samples)[:, None, None]
+    root = np.linalg.cholesky(covariance * (1 + 1e-9 * np.eye(width)) + 1e-30 * np.eye(width)).astype(float)
     statistic = np.square(np.linalg.solve(root, complete.slope[..., None])).sum(axis=(1, 2))
     spare = max(len(blocks) - width, 1)
     p_values = fdtrc(width, spare, statistic * spare / (width * len(blocks)))
@@ -71,6 +79,19 @@ def _sandwich(complete: DualPoint, prepared: Prepared, blocks: list[Integers]) -
         batch = np.stack([influence(ends) for ends in blocks[start : start + 30]], axis=-1)
         covariance += batch @ batch.mT
     return covariance
+
+
+def _for_rare_changes(sandwich: Floats, gaussian: Floats, both_rest: Flags) -> Floats:
+    """The covariance for pairs with a switch, a count or an alarm, whose few changes leave most blocks empty.
+
+    The blocks then miss whole directions in which θ could have moved, so none may vary less than in the Gaussian model.
+    If both channels rest, blocks hold too few coincidences to say anything, and the pair's share does their job.
+    """
+    root = np.linalg.cholesky(gaussian * (1 + 1e-9 * np.eye(gaussian.shape[1])))
+    ratios, directions = np.linalg.eigh(np.linalg.solve(root, np.linalg.solve(root, sandwich).mT))
+    ratios[both_rest] = 1
+    axes = root @ directions
+    return (axes * ratios.clip(1)[:, None]) @ axes.mT
 
 
 def _strength_bounds(complete: DualPoint, root: Floats) -> Floats:
