@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import cigraph
-from cigraph.figures.series import MOST_POINTS, coverage_figure, cycle_figure, series_figure, thinned
+from cigraph.figures.series import MOST_POINTS, coverage_figure, cycle_figure, series_figure, thinned, variance_figure
 from cigraph.simulation import random_process
 
 
@@ -34,3 +34,16 @@ def test_filled_values_are_marked(prepared):
 def test_the_cycle_peaks_at_its_hour(prepared):
     cycle = cycle_figure(prepared, "x1", first_row=240).data[1]
     assert np.argmax(cycle.y) % 24 == 8
+
+
+def test_the_bars_show_what_each_step_took_from_each_channel(prepared):
+    bars = {bar.name: bar.x for bar in variance_figure(prepared).data}
+    assert bars["Daily cycle"][0] > 0.4 > 0.05 > bars["Daily cycle"][1]
+    np.testing.assert_allclose(sum(bars.values()), 1)
+
+
+def test_a_slow_channel_is_drawn_at_its_own_step():
+    table = random_process(3).sample(2400)
+    prepared = cigraph.prepare(table.assign(x3=table.x3[::48]))
+    assert coverage_figure(prepared).data[0].z[2].min() == 1
+    assert len(variance_figure(prepared).data[0].x) == 3

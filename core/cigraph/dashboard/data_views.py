@@ -13,13 +13,14 @@ from cigraph.dashboard.text import as_markdown, bullets
 from cigraph.dashboard.widgets import show_figure
 from cigraph.errors import DataError
 from cigraph.figures import series as figures
+from cigraph.preparation.directions import part_names
 from cigraph.preparation.prepared import Prepared
 from cigraph.preparation.table import within_span
 from cigraph.reading.result import Reading
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.words import counted
 
-VIEWS = ("Before and after", "Cycles", "Coverage", "Down-weighted periods")
+VIEWS = ("Before and after", "What was removed", "Cycles", "Coverage", "Down-weighted periods")
 
 
 def channels_in_use(reading: Reading) -> list[str]:
@@ -54,26 +55,32 @@ def draw_views(prepared: Prepared) -> None:
     if view == "Coverage":
         show_figure(figures.coverage_figure(prepared), "coverage")
         st.caption("The share of usable readings. Gaps and readings that were set aside are faint.")
+    elif view == "What was removed":
+        show_figure(figures.variance_figure(prepared), "variance")
+        st.caption(
+            "The share of each channel's variance that each step took out, in turn. The graph is drawn from the blue "
+            "part. Shares are measured after any transform."
+        )
     elif view == "Down-weighted periods":
         _draw_periods(prepared)
     else:
         left, right = st.columns(2)
-        channel = viewed(left.selectbox, "Channel", "shown_channel", prepared.channels[0], options=prepared.channels)
+        names = prepared.all_channels
+        channel = viewed(left.selectbox, "Channel", "shown_channel", names[0], options=names)
+        series = prepared.holding(channel)
         with right:
-            transform_control(channel)
+            transform_control(dict(series.made_from).get(channel, channel))
         if view == "Cycles":
-            _draw_cycles(prepared, channel)
+            _draw_cycles(series, channel)
         else:
-            show_figure(figures.series_figure(prepared, channel, 430), "series")
+            show_figure(figures.series_figure(series, channel, 430), "series")
 
 
 def draw_channel_table(reading: Reading, prepared: Prepared | None) -> None:
     """Every column of the files, and what became of it."""
     fates = dict.fromkeys(channels_in_use(reading), "Chosen")
     if prepared:
-        fates |= {name: f"Left out: {reason}" for name, reason in prepared.left_out}
-        for name, kind in zip(prepared.channels, prepared.transforms, strict=True):
-            fates[name] = "Used" if kind == "none" else f"Used: {in_words(kind).lower()}"
+        fates |= _fates(prepared)
     table = _chosen_span(reading).table
     fate = [fates.get(name, "Not used; choose it in the sidebar") for name in table["name"]]
     columns = {
@@ -86,6 +93,24 @@ def draw_channel_table(reading: Reading, prepared: Prepared | None) -> None:
     if reading.ignored:
         st.markdown("Not read as channels, which you can overrule under Reading:")
         bullets(f"{name}: {reason}" for name, reason in reading.ignored)
+
+
+def _fates(prepared: Prepared) -> dict[str, str]:
+    """By the table's own columns."""
+    fates = {name: f"Left out: {reason}" for name, reason in prepared.left_out}
+    for column in map(str, prepared.table.columns):
+        if part_names(column)[0] in fates:
+            fates[column] = fates[part_names(column)[0]]
+    for name in prepared.all_channels:
+        series = prepared.holding(name)
+        kind, column = series.transforms[series.channels.index(name)], dict(series.made_from).get(name, name)
+        details = [
+            "its east and north parts" if column != name else "",
+            in_words(kind).lower() if kind != "none" else "",
+            "at its own, slower step" if name not in prepared.channels else "",
+        ]
+        fates[column] = ": ".join(filter(None, ["Used", ", ".join(filter(None, details))]))
+    return fates
 
 
 def _draw_cycles(prepared: Prepared, channel: str) -> None:

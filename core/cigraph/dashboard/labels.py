@@ -9,8 +9,8 @@ from cigraph.settings.reading import ReadSettings
 _WORDED = {
     "plain": "Use the paper's procedure instead",
     "screen_channels": "Leave out unusable channels",
-    "mask_faults": "Set aside stuck readings",
-    "remove_steps": "Remove calibration steps",
+    "mask_faults": "Set aside stuck and filled-in values",
+    "remove_steps": "Remove steps in level",
     "remove_trend": "Remove slow drift",
     "downweight_spikes": "Give spikes less weight",
     "resample": "Average to a step of",

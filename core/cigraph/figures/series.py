@@ -1,5 +1,6 @@
 """What preparation did to the readings."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cigraph.figures.names import name_ticks, tick_hovers
-from cigraph.figures.style import BLUE, GREY, ORANGE, RED, SEQUENTIAL, new_figure
+from cigraph.figures.style import BLUE, GOLD, GREEN, GREY, ORANGE, PINK, RED, SEQUENTIAL, VIOLET, literal, new_figure
 from cigraph.numerics import Floats, Integers
-from cigraph.preparation.prepared import Prepared
+from cigraph.preparation.prepared import LEFT, SPIKES, Prepared
 
 MOST_POINTS = 9000  # of one line: a year of hours is drawn whole
 STRETCHES = 1000  # of a longer one: more than the figure has pixels across
 COVERAGE_COLUMNS = 180
+_REMOVED = (ORANGE, GREEN, PINK, GOLD, VIOLET, RED)
 
 
 def thinned(values: Floats) -> Integers:
@@ -71,11 +73,10 @@ def cycle_figure(prepared: Prepared, channel: str, first_row: int = 0, height: i
 
 def coverage_figure(prepared: Prepared, height: int = 440) -> go.Figure:
     """The share of usable readings of each channel, through time."""
-    times = _times(prepared)
+    names, times = prepared.all_channels, _times(prepared)
+    first, span = times.min(), times.max() - times.min()
     count = min(COVERAGE_COLUMNS, max(len(times) // 3, 1))
-    columns = np.minimum(np.asarray((times - times[0]) / (times[-1] - times[0]) * count, int), count - 1)
-    shares = pd.DataFrame(prepared.observed).groupby(columns).mean().reindex(range(count), fill_value=0)
-    names = prepared.channels
+    shares = np.array([_coverage(prepared.holding(name), name, first, span / count, count) for name in names])
     ticks = name_ticks(names) | {"tickfont": {"size": 11}}
     figure = new_figure(
         max(min(height, 90 + 45 * len(names)), 60 + 13 * len(names)),
@@ -84,8 +85,8 @@ def coverage_figure(prepared: Prepared, height: int = 440) -> go.Figure:
         annotations=tick_hovers(ticks, names, "left"),
     )
     return figure.add_heatmap(
-        x=times[0] + (times[-1] - times[0]) / count * pd.Index(np.arange(count) + 0.5),
-        z=shares.to_numpy(np.float32).T,
+        x=first + span / count * pd.Index(np.arange(count) + 0.5),
+        z=shares.astype(np.float32),
         zmin=0,
         zmax=1,
         ygap=2,
@@ -101,6 +102,45 @@ def coverage_figure(prepared: Prepared, height: int = 440) -> go.Figure:
         },
         hovertemplate="%{x}: %{z:.0%} usable<extra></extra>",
     )
+
+
+def _coverage(prepared: Prepared, channel: str, first: Any, width: Any, count: int) -> Floats:
+    """The share of a channel's rows that are readings, in each column. A row of a slow channel may fill several."""
+    places = np.asarray((_times(prepared) - first) / width, float)
+    columns = places.astype(int).clip(0, count - 1)
+    rows = np.bincount(columns, minlength=count)
+    readings = np.bincount(columns, prepared.observed[:, prepared.channels.index(channel)], count)
+    reach = int(np.median(np.diff(places)))
+    shares = pd.Series(readings / np.where(rows > 0, rows, np.nan))
+    return (shares.ffill(limit=reach) if reach else shares).fillna(0).to_numpy()
+
+
+def variance_figure(prepared: Prepared, height: int = 440) -> go.Figure:
+    """The share of each channel's variance that each step took out. A slow channel is shown at its own step."""
+    names = prepared.all_channels
+    shares = pd.DataFrame([prepared.holding(name).variance_shares.loc[name] for name in names]).fillna(0)
+    colours = dict(zip(shares.columns.drop([SPIKES, LEFT]), cycle(_REMOVED), strict=False)) | {SPIKES: GREY, LEFT: BLUE}
+    ticks = name_ticks(names) | {"tickfont": {"size": 11}}
+    figure = new_figure(
+        max(min(height, 110 + 45 * len(names)), 90 + 14 * len(names)),
+        barmode="stack",
+        yaxis=ticks | {"range": [len(names) - 0.5, -0.5], "showgrid": False, "fixedrange": True},
+        xaxis={"tickformat": ".0%", "range": [0, 1.03], "fixedrange": True},
+        annotations=tick_hovers(ticks, names, "left"),
+        showlegend=True,
+        legend_traceorder="normal",
+    )
+    for step, colour in colours.items():
+        figure.add_bar(
+            x=shares[step].to_numpy(),
+            y=np.arange(len(names)),
+            orientation="h",
+            name=step.capitalize(),
+            marker_color=colour,
+            customdata=[literal(name) for name in names],
+            hovertemplate=f"%{{customdata}}: %{{x:.0%}} {step}<extra></extra>",
+        )
+    return figure
 
 
 def _times(prepared: Prepared) -> pd.Index:
