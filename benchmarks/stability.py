@@ -57,19 +57,27 @@ def bootstrap_calibration(trials: int = 12) -> Table:
 
 
 def switches(trials: int = 10) -> Table:
-    names, edges, errors, others = list("ABCDE"), [("A", "B"), ("B", "C"), ("C", "D")], [], 0
-    for seed in range(trials):
-        before, after = (process_on(names, edges + more, seed=seed).sample(YEAR, seed) for more in ([], [("A", "E")]))
-        result = rolling_graphs(pd.concat([before[: YEAR // 2], after[YEAR // 2 :]]), jobs=1, search="local")
-        right = result.switches.query("first == 'A' and second == 'E' and change == 'appears'")
-        others += len(result.switches) - len(right)
-        errors += [
-            abs(time - after.index[YEAR // 2]) / pd.Timedelta(hours=result.window_rows) for time in right["time"]
-        ]
-    header = ["Trials", "Found", "Largest error, in windows", "Other switches reported"]
-    return Table(
-        "An edge that is switched on halfway through a year", header, [[trials, len(errors), max(errors), others]]
-    )
+    names, edges, rows = list("ABCDE"), [("A", "B"), ("B", "C"), ("C", "D")], []
+    cases = {
+        "Defaults": (YEAR // 2, YEAR, {}),
+        "AIC": (YEAR // 2, YEAR, {"criterion": "aic"}),
+        "The sensor misses the last eight weeks": (YEAR // 2, YEAR - 8 * 168, {}),
+        "Switched on for the last six weeks": (YEAR - 6 * 168, YEAR, {}),
+        "Never switched on": (YEAR, YEAR, {}),
+    }
+    for name, (switch, recorded, options) in cases.items():
+        errors, others = [], 0
+        for seed in range(100, 100 + trials):
+            before, after = (process_on(names, edges + new, seed=seed).sample(YEAR, seed) for new in ([], [("A", "E")]))
+            frame = pd.concat([before[:switch], after[switch:]])
+            frame.iloc[recorded:, -1] = np.nan
+            found = rolling_graphs(frame, jobs=1, search="local", **options).switches
+            right = found.query("channel_a == 'A' and channel_b == 'E' and change == 'appears'")
+            others += len(found) - len(right)
+            errors += [abs((time - frame.index[0]) / pd.Timedelta(hours=1) - switch) / 24 for time in right["time"]]
+        rows.append([name, len(errors), max(errors, default=np.nan), others])
+    header = ["Case", "Found", "Largest error, in days", "Other switches reported"]
+    return Table(f"An edge that is switched on during a year of hours, {trials} trials", header, rows)
 
 
 def false_alarms(trials: int = 30) -> Table:

@@ -1,9 +1,11 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
 from cigraph import Cancelled, DataError, bootstrap_graph, rank_graphs
-from cigraph.model.spectra import inverse_spectrum, squared_coherence
-from tests.stability.series import CHAIN, PROCESS, QUICK, as_json, by_pair, steady
+from cigraph.model.spectra import inverse_spectrum, midpoint_frequencies, squared_coherence
+from tests.stability.series import CHAIN, NAMES, PROCESS, QUICK, as_json, by_pair, steady
 
 
 @pytest.fixture(scope="module")
@@ -19,12 +21,16 @@ def test_true_edges_are_solid_and_absent_pairs_rare(result):
     assert result.lag_shares[2] > 0.9
 
 
-def test_intervals_cover_the_true_strength_about_nine_times_in_ten():
+@pytest.fixture(scope="module")
+def repeats():
+    return [bootstrap_graph(PROCESS.sample(1000, seed), 40, jobs=1, **QUICK | {"lags": 2}) for seed in range(30)]
+
+
+def test_intervals_cover_the_true_strength_about_nine_times_in_ten(repeats):
     covered = []
-    for seed in range(30):
-        table = by_pair(bootstrap_graph(PROCESS.sample(1000, seed), 40, jobs=1, **QUICK | {"lags": 2}).table)
+    for table in (by_pair(repeat.table) for repeat in repeats):
         covered += [table.low[e] <= PROCESS.graph.edges[e]["strength"] <= table.high[e] for e in CHAIN]
-    assert 0.78 <= np.mean(covered) <= 0.97
+    assert 0.82 <= np.mean(covered) <= 0.97
 
 
 def test_a_resample_is_charged_for_counting_the_noise_twice():
@@ -35,19 +41,21 @@ def test_a_resample_is_charged_for_counting_the_noise_twice():
     assert np.mean([result.bias * 2000 / 2 for result in results]) == pytest.approx(1, abs=0.15)
 
 
-def test_bands_hold_most_of_the_true_spectra(result):
-    bands = result.bands("B", "A")
-    inverse = inverse_spectrum(PROCESS.polynomial, bands.index.to_numpy())
+def test_bands_hold_the_true_spectra_nine_times_in_ten(repeats):
+    frequencies = midpoint_frequencies(8)
+    inverse = inverse_spectrum(PROCESS.polynomial, frequencies)
     spectrum = np.linalg.inv(inverse)
-    truth = {
-        "partial_coherence": squared_coherence(inverse)[:, 0, 1],
-        "coherence": squared_coherence(spectrum)[:, 0, 1],
-        "first_power": spectrum[:, 1, 1].real,
-    }
-    for name, values in truth.items():
-        low, high = bands[f"{name}_low"], bands[f"{name}_high"]
-        assert ((low <= values) & (values <= high)).mean() > 0.6
-        assert (high - low).mean() < 0.4 * values.max()
+    covered = {"partial_coherence": [], "coherence": [], "first_power": []}
+    for repeat, (a, b) in product(repeats, CHAIN):
+        bands, i, j = repeat.bands(b, a, frequencies), NAMES.index(a), NAMES.index(b)
+        truths = squared_coherence(inverse)[:, i, j], squared_coherence(spectrum)[:, i, j], spectrum[:, j, j].real
+        for name, values in zip(covered, truths, strict=True):
+            covered[name].append((bands[f"{name}_low"] <= values) & (values <= bands[f"{name}_high"]))
+    for hits in covered.values():  # the standard error is about 0.017
+        assert np.mean(hits) == pytest.approx(0.9, abs=0.05)
+
+
+def test_bands_of_an_unknown_channel_are_refused(result):
     with pytest.raises(DataError, match="no channel named 'Z'"):
         result.bands("A", "Z")
 

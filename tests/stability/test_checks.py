@@ -1,8 +1,13 @@
+import re
+
 import numpy as np
+import pandas as pd
 import pytest
 from statsmodels.tsa.api import VAR
 
-from cigraph import check_model, fit_graph, rank_graphs
+from cigraph import Cancelled, check_model, fit_graph, fit_multiperiod, rank_graphs, report
+from cigraph.stability.checks import VERDICTS
+from tests.penalised.series import independent_series
 from tests.stability.series import CHAIN, PROCESS, QUICK, as_json, steady
 
 
@@ -53,6 +58,65 @@ def test_growth_without_bound_is_unstable():
     frame = PROCESS.sample(600)
     frame["A"] += 1.01 ** np.arange(600)
     assert verdicts(check_model(frame, **QUICK))["stability"] == "poor"
+
+
+def with_late_echo():
+    frame = PROCESS.sample(1500)
+    return frame.assign(E=frame["E"] + 0.8 * frame["A"].shift(11).fillna(0))
+
+
+def changed_ways():
+    frame = pd.DataFrame(independent_series(3, 1500, 0.9))
+    frame.iloc[:1200] = 3 * independent_series(3, 1200, 0, seed=1)
+    return frame
+
+
+def random_walks():
+    return pd.DataFrame(independent_series(3, 1000, 1))
+
+
+@pytest.mark.parametrize(
+    ("series", "estimator", "options", "check"),
+    [
+        (with_late_echo, rank_graphs, QUICK, "errors"),
+        (with_late_echo, fit_multiperiod, {}, "errors"),
+        (with_late_echo, fit_graph, {"lag": 1}, "errors"),
+        (random_walks, rank_graphs, QUICK, "stability"),
+        (random_walks, fit_graph, {"lag": 0, "transform": "none"}, "forecasts"),
+        (changed_ways, rank_graphs, QUICK, "forecasts"),
+        (lambda: PROCESS.sample(2000), rank_graphs, {"forbid": CHAIN}, "forecasts"),
+    ],
+)
+def test_a_failed_check_gets_a_next_step_that_works(series, estimator, options, check):
+    before = check_model(estimator(series(), **options))
+    result = as_json(before)
+    after = check_model(estimator(series(), **options | result["next_steps"][check]), next_steps=False)
+    assert VERDICTS.index(after.verdicts[check]) < VERDICTS.index(before.verdicts[check])
+    [row] = (row for row in result["checks"] if row["check"] == check)
+    assert f"makes this check {after.verdicts[check]}" in row["next_step"]
+
+
+def test_the_verdicts_come_first_and_outlast_a_cancel():
+    def cancel_the_trials(report):
+        if report.best is not None:
+            raise Cancelled
+
+    result = check_model(rank_graphs(with_late_echo(), **QUICK), progress=cancel_the_trials)
+    assert result.cancelled and result.verdicts["errors"] == "poor" and not result.steps
+
+
+def test_the_report_has_the_three_verdicts_and_the_failed_checks_chart(tmp_path):
+    result = check_model(with_late_echo(), **QUICK)
+    report(result, tmp_path / "report.html")
+    table, chart = (tmp_path / "report.html").read_text(encoding="utf-8").split('id="checks"')[1].split("</table>", 1)
+    assert re.findall(r"<strong>(Good|Fair|Poor)<", table) == ["Poor", "Good", "Good"] and "Next step" in table
+    assert "Steps apart" in chart and "Forecast error" not in chart
+    assert np.argmax(result.plot().data[0].y) + 1 == result.whiteness.largest_at
+
+
+def test_among_many_correlations_a_large_one_may_be_chance():
+    test = check_model(fit_graph(independent_series(30, 300, 0), 0, plain=True)).whiteness
+    assert 0.15 < abs(test.largest_correlation) < test.clear_correlation
 
 
 def test_storms_and_gaps_do_not_pass_for_a_pattern():

@@ -1,4 +1,5 @@
 import multiprocessing
+import time
 
 import numpy as np
 import pandas as pd
@@ -6,9 +7,11 @@ import pandas as pd
 from cigraph import bootstrap_graph, check_model, compare_groups, rolling_graphs
 from cigraph.dashboard.stability_views import VIEWS
 from cigraph.figures import stability as figures
+from cigraph.figures.checks import forecast_figure
 from cigraph.figures.placement import ring_layout
+from cigraph.progress import Progress
 from cigraph.simulation import random_process
-from tests.dashboard.driver import as_file, find, go_to, look_at, open_page, settle, text_of
+from tests.dashboard.driver import as_file, figure_of, find, go_to, look_at, open_page, settle, text_of
 from tests.stability.series import QUICK, switched_on, with_new_edge
 
 
@@ -43,8 +46,33 @@ def test_noise_without_times_has_views_too():
     app = open_page("stability", noise.to_csv(index=False))
     assert "The graph has no edges" in text_of(app)
     assert "No edge clearly switches" in text_of(view(app, "Over time"))
+    assert "nothing to chart" in text_of(app) and not app.get("plotly_chart")
     assert "No pair differs" in text_of(view(app, "Compare groups"))
+    assert "No pair has an edge in either group" in str(figure_of(app, "differences"))
     assert find(app.selectbox, "groups").options == ["Before and after", "This and another file"]
+
+
+def test_a_button_applies_the_next_step_of_a_failed_check():
+    frame = switched_on(1500)[:750]
+    frame["E"] += 0.8 * frame["A"].shift(10).fillna(0)
+    app = open_page("graph", frame)
+    find(app.selectbox, "lags").select("1-2")
+    settle(go_to(view(settle(app), "Model checks"), "stability"))
+    assert "Poor" in text_of(app) and "Next step" in text_of(app)
+    app.button(key="mend_errors").click()
+    assert "Poor" not in text_of(settle(app))
+
+
+def test_cancelling_before_any_result_promises_nothing(monkeypatch):
+    def endless(model, settings, parallel, progress):
+        while True:
+            progress(Progress("Searching each window"))
+            time.sleep(0.01)
+
+    monkeypatch.setattr("cigraph.analysis.question.roll", endless)
+    app = view(open_page("graph", with_new_edge(400)), "Over time")
+    go_to(app, "stability").run().button(key="cancel_finding").click().run()
+    assert "before there was anything to show" in text_of(app) and "until then" not in text_of(app)
 
 
 def test_names_stay_text_in_figures():
@@ -53,7 +81,7 @@ def test_names_stay_text_in_figures():
         figures.interval_figure(bootstrap_graph(frame, 20, jobs=1, **QUICK)),
         figures.heat_map(rolling_graphs(frame, jobs=1, **QUICK), 0),
         figures.difference_figure(compare_groups(frame, **QUICK)),
-        figures.forecast_figure(check_model(frame, **QUICK)),
+        forecast_figure(check_model(frame, **QUICK)),
     ]
     for text in (str(figure.update_traces(customdata=None).to_dict()) for figure in drawn):
         assert "&lt;a&gt;" in text and "<a>" not in text and "%{x}" not in text

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cigraph import DataError, rank_graphs, rolling_graphs
+from cigraph import DataError, rank_graphs, read, rolling_graphs
+from tests.cli.driver import run
 from tests.stability.series import CHAIN, NEW_EDGE, PROCESS, QUICK, as_json, steady, switched_on, with_new_edge
 
 
@@ -14,6 +15,47 @@ def test_a_switch_is_located_to_within_one_window(direction, change):
     assert ((a, b), found) == (NEW_EDGE, change)
     assert abs(time - frame.index[2000]) < pd.Timedelta(hours=result.window_rows)
     assert [result.graph(window).has_edge(*NEW_EDGE) for window in (0, -1)][::direction] == [False, True]
+
+
+@pytest.mark.parametrize("options", [{}, {"criterion": "aic"}, {"window": 2000}, {"window": 48}])
+@pytest.mark.parametrize("outage", [np.s_[3400:], np.s_[:600], np.s_[2600:3200]])
+def test_a_switch_is_found_despite_an_outage_with_any_window_or_criterion(outage, options):
+    frame = switched_on()
+    frame.iloc[outage, 4] = np.nan
+    if options.get("window") == 48:
+        frame = frame[["A", "B", "E"]]  # three hundred windows
+    result = rolling_graphs(frame, jobs=1, **QUICK | options)
+    ((a, b, change, time),) = result.switches.itertuples(index=False)
+    assert ((a, b), change) == (NEW_EDGE, "appears")
+    assert abs(time - frame.index[2000]) < pd.Timedelta(days=5)
+    assert ("Not recorded: E" in result.summary) == (None in (outage.start, outage.stop))
+
+
+def test_the_switch_before_the_outage(reference_data):
+    result = rolling_graphs(read(reference_data / "small" / "switch_then_outage.csv"), jobs=1)
+    assert result.summary.startswith("valve–temp appears around 2023-07-0")
+
+
+@pytest.mark.parametrize(("window", "words"), [("70d", "blurs"), ("2d", "too short")])
+def test_an_unsuitable_window_is_named_with_one_that_suits(window, words):
+    result = rolling_graphs(steady(), window, jobs=1)
+    assert words in result.window_advice and result.window_advice in result.notes
+    assert not rolling_graphs(steady(), result.better_window, jobs=1).window_advice
+
+
+def test_the_chart_and_the_download_tell_an_outage_from_no_edge(tmp_path):
+    frame = switched_on()
+    frame.iloc[3200:, 4] = np.nan
+    traces = {trace.name: trace for trace in rolling_graphs(frame, jobs=1, **QUICK).plot().data}
+    assert traces["Not recorded"].marker.pattern.shape and not traces["No edge"].marker.pattern.shape
+    assert list(traces["Switch"].y) == [0]
+
+    frame.to_csv(tmp_path / "a.csv")
+    assert run("rolling", tmp_path / "a.csv", "--plain", "--jobs", 1, "--csv", tmp_path / "out.csv").status == 0
+    row = pd.read_csv(tmp_path / "out.csv", index_col=[0, 1]).loc[NEW_EDGE]
+    windows = row.filter(like=" to ")
+    assert row["change"] == "appears" and row["switch_time"].startswith("2024-03-2")
+    assert windows.iloc[0] == 0 and np.isnan(windows.iloc[-1]) and windows.index[0].startswith("2024-01-01")
 
 
 def test_a_steady_graph_and_a_passing_edge_are_no_switches():

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from cigraph.analysis.source import Source
+from cigraph.api.next_steps import check_with_steps
 from cigraph.api.reading import inspect
 from cigraph.estimators.autoregressive.estimator import fit, rank
 from cigraph.estimators.penalised.estimator import penalise
@@ -35,7 +36,6 @@ from cigraph.settings.stability import (
 )
 from cigraph.stability.batch import rank_each
 from cigraph.stability.bootstrap import bootstrap
-from cigraph.stability.checks import check
 from cigraph.stability.comparison import compare
 from cigraph.stability.rolling import roll
 
@@ -119,7 +119,7 @@ def _finding(question: Question, basis: Sequence[Any], parallel: ParallelSetting
     if isinstance(settings, RollingSettings):
         return roll(model, settings, parallel, progress)
     if isinstance(settings, CheckSettings):
-        return check(model, settings, progress)
+        return check_with_steps(model, settings, progress)
     assert isinstance(settings, ComparisonSettings)
     if len(basis) == 1:
         return compare(model, settings, None, progress)

@@ -104,7 +104,7 @@ class Recipe:
         for each in [*settings, *(question.shared or [self.analysis.settings(ReadSettings)])]:
             if isinstance(each, RankSettings) and question.topic is not RowSettings:
                 each = replace(each, top=RankSettings.top)  # these commands list no models
-            words += _option_words(each)
+            words += option_words(each)
         return words
 
     def _read(self, variable: str, question: Question) -> str:
@@ -150,7 +150,7 @@ def _file_words(source: Source) -> list[str]:
     return [f"./{name}" if name.startswith("-") else name for name in source.names]
 
 
-def _option_words(settings: Settings) -> list[str]:
+def option_words(settings: Settings) -> list[str]:
     words, changed = [], settings.changed()
     for setting in fields(settings):
         if setting.name not in changed:

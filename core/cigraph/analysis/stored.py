@@ -43,7 +43,7 @@ _CLASSES = {
     ],
     "stability.batch": ["Batch"],
     "stability.bootstrap": ["Bootstrap"],
-    "stability.checks": ["Checks"],
+    "stability.checks": ["Checks", "NextStep", "Remedy"],
     "stability.comparison": ["Comparison"],
     "stability.residuals": ["Whiteness"],
     "stability.rolling": ["Rolling"],

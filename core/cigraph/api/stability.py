@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from cigraph.api.next_steps import check_with_steps
 from cigraph.api.ranking import rank_graphs
 from cigraph.errors import Cancelled, DataError, short_list
 from cigraph.estimators.inputs import Table
@@ -26,7 +27,7 @@ from cigraph.settings.stability import (
 )
 from cigraph.stability.batch import Batch, named_sources, rank_each
 from cigraph.stability.bootstrap import Bootstrap, bootstrap
-from cigraph.stability.checks import Checks, check
+from cigraph.stability.checks import Checks
 from cigraph.stability.cluster import cluster_of
 from cigraph.stability.comparison import Comparison, check_two_series, compare, shared_channels
 from cigraph.stability.rolling import Rolling, roll
@@ -163,12 +164,13 @@ def check_model(
         Called with each `Progress`. It may raise `Cancelled`.
     **options
         `same_graph` forecasts with the model's own graph, and does not choose it again without the held-out rows.
-        That is the default if a `Model` is passed. With a table, also the options of `rank_graphs`.
+        That is the default if a `Model` is passed. `next_steps=False` skips the search for settings that mend a
+        failed check. With a table, also the options of `rank_graphs`.
 
     Returns
     -------
     Checks
-        Its `table` has a `verdict` and a `finding` for each check.
+        Its `table` has a `verdict`, a `finding` and any `next_step` for each check. `steps` has those as keywords.
 
     Examples
     --------
@@ -177,7 +179,7 @@ def check_model(
     ['errors', 'stability', 'forecasts']
     """
     given = Options({"holdout": holdout, "same_graph": isinstance(series, Model)} | options, CheckSettings, *RANKING)
-    return check(_model_of(series, given, progress), given[CheckSettings], progress)
+    return check_with_steps(_model_of(series, given, progress), given[CheckSettings], progress)
 
 
 @public

@@ -1,17 +1,20 @@
 """Each kind of result as text for a terminal."""
 
+import shlex
 import textwrap
+from dataclasses import replace
 from functools import singledispatch
 from typing import Any
 
 import pandas as pd
 
+from cigraph.analysis.recipe import option_words
 from cigraph.cli.output import print_table, say
 from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
 from cigraph.model.base import Model
 from cigraph.model.ranking import Ranking
 from cigraph.portfolio.result import Portfolio
-from cigraph.settings.ranking import CRITERIA
+from cigraph.settings.ranking import CRITERIA, RankSettings
 from cigraph.stability.batch import Batch
 from cigraph.stability.bootstrap import Bootstrap
 from cigraph.stability.checks import Checks
@@ -85,10 +88,11 @@ def _bootstrap(result: Bootstrap, *_: Any) -> None:
 def _rolling(result: Rolling, *_: Any) -> None:
     _opening(result)
     strips = result.strengths[:, :: len(result.windows) // 60 + 1]
-    marks = ["".join("#" if x > 0 else "." if x == 0 else " " for x in strip) for strip in strips]
+    marks = ["".join("#" if x > 0 else "." if x == 0 else "?" for x in strip) for strip in strips]
     _pairs(result.table.assign(windows=marks)[result.table["share"] > 0], share=".0%")
     span = f"from {moment(result.windows['start'].iloc[0])} to {moment(result.windows['end'].iloc[-1])}"
-    say(f"\n# marks a window with the edge, {span}. Pairs that never have one are not listed.")
+    say(f"\n# marks a window with the edge and ? one that was not recorded, {span}.")
+    say("Pairs that never have an edge are not listed.")
 
 
 @print_result.register
@@ -101,8 +105,13 @@ def _comparison(result: Comparison, *_: Any) -> None:
 @print_result.register
 def _checks(result: Checks, *_: Any) -> None:
     _opening(result)
-    for name, verdict, finding in result.table[["check", "verdict", "finding"]].itertuples(index=False):
-        say(f"{name.capitalize()}: {verdict}. {finding}")
+    remedies = {step.check: step.remedy for step in result.steps}
+    for row in result.table.itertuples():
+        say(f"{row.check.capitalize()}: {row.verdict}. {row.finding}")
+        if row.next_step:
+            say(f"  Next step: {row.next_step}")
+        if remedy := remedies.get(row.check):
+            say(f"  As options: {_as_options(result.model, remedy.choices)}")
     say("\nTypical (root mean squared) forecast error on the held-out rows:")
     print_table(result.forecasts)
 
@@ -113,6 +122,15 @@ def _batch(batch: Batch, *_: Any) -> None:
     print_table(batch.table)
     say()
     _pairs(batch.pairs[batch.pairs["share"] > 0], share=".0%")
+
+
+def _as_options(model: Model, choices: dict[str, Any]) -> str:
+    """All the options of the analysis, once these choices are made."""
+    words = []
+    for settings in (model.settings, model.prepared.settings):
+        own = {name: value for name, value in (choices | {"top": RankSettings.top}).items() if name in settings.names()}
+        words += option_words(replace(settings, **own))
+    return shlex.join(words) or "none but the defaults"
 
 
 def _opening(finding: Finding) -> None:

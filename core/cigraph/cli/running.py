@@ -68,7 +68,7 @@ def conclude(analysis: Analysis, outputs: Outputs, all_pairs: bool) -> None:
     _write_analysis(analysis, outputs)
     result = analysis.result
     if outputs.csv:
-        write_file(outputs.csv, to_csv(result.table), TABLE)
+        write_file(outputs.csv, to_csv(next(iter(result.tables().values()))), TABLE)
     print_notes(result.notes)
     if outputs.as_json:
         print_json(analysis.to_dict())

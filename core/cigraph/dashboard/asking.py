@@ -12,15 +12,16 @@ from cigraph.dashboard.running import JobStatus, draw_cancelled, draw_status, st
 from cigraph.dashboard.state import current, update
 from cigraph.progress import silent
 from cigraph.settings.display import RowSettings
-from cigraph.settings.stability import ParallelSettings
+from cigraph.settings.stability import CheckSettings, ParallelSettings
 
+PREVIEWED = (*ESTIMATORS, CheckSettings)
 ONE_THREAD = ParallelSettings(jobs=1)  # the server starts no processes
 
 
 def ask(topic: Topic, quietly: bool = False, show_error: bool = True) -> JobStatus[Any]:
     """The answer on a topic. Unless `quietly`, its progress, its error or a note that it was cancelled is drawn here.
 
-    While an estimator is at work, the value is its best so far.
+    While an estimator is at work, the value is its best so far. So are a model's checks, while next steps are tried.
     """
     analysis = current()
     while question := analysis.next_step(topic):
@@ -31,11 +32,12 @@ def ask(topic: Topic, quietly: bool = False, show_error: bool = True) -> JobStat
         watch = _start(slot, question, basis, needed_for=question)
         status = status_of(watch)
         if status.running or status.value is None:
+            previews = topic is question.topic and topic in PREVIEWED
             if not quietly:
                 with st.container():
                     if show_error or not status.error:
-                        draw_status(slot, watch, status, previews=topic is question.topic and topic in ESTIMATORS)
-            return status if topic is question.topic and topic in ESTIMATORS else replace(status, value=None)
+                        draw_status(slot, watch, status, previews=previews)
+            return status if previews else replace(status, value=None)
         # After Cancel, the best so far is the answer. Another visitor's job may be going on with the same work.
         analysis = _file(question, basis, status.value if status.final else replace(status.value, cancelled=True))
         stop_job(slot)

@@ -89,7 +89,7 @@ def status_of(watch: Watch) -> JobStatus[Any]:
 def draw_status(slot: str, watch: Watch, status: JobStatus[Any], previews: bool = False) -> None:
     """With `previews`, the page is drawn again now and then, to show the best so far."""
     if status.running:
-        _follow(slot, watch, previews, status.value is not None, time.monotonic())
+        _follow(slot, watch, previews, status.value, time.monotonic())
     elif status.error:
         st.error(as_message(status.error), icon=":material/error:")
     elif not status.final:
@@ -109,10 +109,10 @@ def stop_job(slot: str) -> None:
 
 
 @st.fragment(run_every=0.4)
-def _follow(slot: str, watch: Watch, previews: bool, drawn: bool, drawn_at: float) -> None:
+def _follow(slot: str, watch: Watch, previews: bool, drawn: Any, drawn_at: float) -> None:
     job = watch.job
     seconds = time.monotonic() - drawn_at
-    improved = previews and job.value is not None and (not drawn or seconds > REDRAW_SECONDS)
+    improved = previews and job.value is not drawn and (drawn is None or seconds > REDRAW_SECONDS)
     # Only the timer may restart the page: in a full run, the rest of it has yet to be drawn.
     if watch.cancelled or ((job.ended.is_set() or improved) and seconds > 0.1):
         st.rerun()

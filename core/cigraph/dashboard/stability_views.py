@@ -16,6 +16,7 @@ from cigraph.dashboard.text import as_markdown, bullets
 from cigraph.dashboard.uploads import drop_zone
 from cigraph.dashboard.widgets import offer_csv, show_figure
 from cigraph.figures import stability as figures
+from cigraph.figures.checks import CHECK_FIGURES
 from cigraph.figures.names import short_names
 from cigraph.figures.placement import Positions
 from cigraph.model.base import Model
@@ -30,8 +31,10 @@ from cigraph.settings.stability import (
     RollingSettings,
 )
 from cigraph.stability.batch import Batch
+from cigraph.stability.checks import QUESTIONS
 from cigraph.stability.groups import CALENDAR_GROUPS
 from cigraph.stability.result import Finding
+from cigraph.stability.rolling import Rolling
 from cigraph.words import moment
 
 MANY_CHANNELS = 15  # from here a resample takes a good part of a second, so fewer are drawn at first
@@ -44,7 +47,6 @@ GROUPINGS = {
     FILE: "This and another file",
 }
 BADGES = {"good": ":green-badge[Good]", "fair": ":orange-badge[Fair]", "poor": ":red-badge[Poor]"}
-CHECKS = {"errors": "Are the errors just noise?", "stability": "Is it stable?", "forecasts": "Does it forecast?"}
 
 
 def solid_edges(model: Model) -> None:
@@ -80,7 +82,22 @@ def over_time(model: Model) -> None:
         control(st.text_input, "window", "Window", placeholder="automatic")
     with words:
         result = _answer(RollingSettings)
-    spans = [f"{moment(start)} to {moment(end)}" for start, _, end in result.windows.itertuples(index=False)]
+    if result.window_advice:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(as_markdown(result.window_advice))
+            if better := result.better_window:
+                st.button(f"Use {better}", key="better_window", on_click=choose, kwargs={"window": better})
+    if (result.strengths > 0).any():
+        _windows(result, model)
+    else:
+        st.info("No pair has an edge in any window, so there is nothing to chart.")
+    st.caption(as_markdown(result.own_notes[-1]))
+    offer_csv(result.tables()["pairs_over_time"], "windows and switches")
+    _details(result)
+
+
+def _windows(result: Rolling, model: Model) -> None:
+    spans = result.spans
     left, right = st.columns([3, 2])
     with right:
         span = viewed(st.select_slider, "The graph in one window", "shown_window", spans[0], options=spans)
@@ -91,8 +108,6 @@ def over_time(model: Model) -> None:
         show_figure(graph, "window_graph")
     with left:
         show_figure(figures.heat_map(result, window), "over_time")
-    st.caption(as_markdown(" ".join(result.own_notes)))
-    _details(result)
 
 
 def compared(model: Model) -> None:
@@ -122,9 +137,16 @@ def compared(model: Model) -> None:
 
 def model_checks(model: Model) -> None:
     result = _answer(CheckSettings)
-    for column, (check, verdict, finding) in zip(st.columns(3, border=True), result.table.to_numpy(), strict=True):
-        column.markdown(f"**{CHECKS[check]}** {BADGES[verdict]}\n\n{as_markdown(finding)}")
-    show_figure(figures.forecast_figure(result), "forecasts")
+    remedies = {step.check: step.remedy for step in result.steps}
+    for column, row in zip(st.columns(3, border=True), result.table.itertuples(), strict=True):
+        column.markdown(f"**{QUESTIONS[row.check]}** {BADGES[row.verdict]}\n\n{as_markdown(row.finding)}")
+        if row.next_step:
+            column.markdown(f"**Next step:** {as_markdown(row.next_step)}")
+        if remedy := remedies.get(row.check):
+            column.button("Apply this step", key=f"mend_{row.check}", on_click=choose, kwargs=remedy.choices)
+    look = {"options": list(QUESTIONS), "format_func": QUESTIONS.get, "required": True, "label_visibility": "collapsed"}
+    check = viewed(st.segmented_control, "Chart", "shown_check", result.worst, **look)
+    show_figure(CHECK_FIGURES[check](result), "check")
     test = result.whiteness
     st.caption(
         f"For statisticians: the errors' portmanteau test over {test.lags} lags gives {test.statistic:,.0f} on "

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
 from cigraph.estimators.penalised.solution import PenalisedSolution
 from cigraph.figures import stability
+from cigraph.figures.checks import worst_check_figure
 from cigraph.figures.graph import graph_figure
 from cigraph.figures.model import GraphDrawing
 from cigraph.figures.penalised import links_figure, scores_figure
@@ -31,7 +32,7 @@ _FIGURES: dict[type, Any] = {
     Bootstrap: stability.interval_figure,
     Rolling: stability.heat_map,
     Comparison: stability.difference_figure,
-    Checks: stability.forecast_figure,
+    Checks: worst_check_figure,
     Batch: lambda batch: graph_figure(batch.consensus),
     Portfolio: weights_figure,
 }

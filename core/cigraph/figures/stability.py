@@ -9,14 +9,26 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cigraph.figures.graph import FORCED, as_forced
-from cigraph.figures.names import hover_text, name_ticks, short_names, tick_hovers
+from cigraph.figures.names import hover_text, short_names, tick_hovers
 from cigraph.figures.network import Link, link_width, network_figure
 from cigraph.figures.placement import Positions
 from cigraph.figures.spectra import KINDS, ModelSpectra, pair_figure
-from cigraph.figures.style import BLUE, GREEN, GREY, ORANGE, SEQUENTIAL, literal, new_figure
+from cigraph.figures.style import (
+    BLUE,
+    EDGE_SHADES,
+    GREEN,
+    GREY,
+    ORANGE,
+    WASH,
+    literal,
+    message_figure,
+    new_figure,
+    small_title,
+)
+from cigraph.model.space import Pair
+from cigraph.numerics import Flags
 from cigraph.result import pairs_in
 from cigraph.stability.bootstrap import Bootstrap
-from cigraph.stability.checks import Checks
 from cigraph.stability.comparison import Comparison
 from cigraph.stability.rolling import Rolling
 from cigraph.words import moment
@@ -49,6 +61,8 @@ def inclusion_figure(result: Bootstrap, positions: Positions) -> go.Figure:
 def interval_figure(result: Bootstrap) -> go.Figure:
     """Strengths with their 90% intervals, and each pair's inclusion on the right. A point's data is `[a, b]`."""
     table = result.table[result.table["inclusion"] >= 0.05]
+    if table.empty:
+        return message_figure("No pair has an edge in even 5% of the resamples.")
     title = _title("Strength, with its 90% interval", len(table), "the strongest")
     table = table.nlargest(MOST_ROWS, "strength").reset_index(drop=True)
     figure = _pair_rows(
@@ -59,7 +73,12 @@ def interval_figure(result: Bootstrap) -> go.Figure:
         "ticktext": [row.rule or f"{row.inclusion:.0%}" for row in table.itertuples()],
         "showgrid": False,
     }
-    right = {"overlaying": "y", "matches": "y", "side": "right", "title": _small("Share of resamples with the edge")}
+    right = {
+        "overlaying": "y",
+        "matches": "y",
+        "side": "right",
+        "title": small_title("Share of resamples with the edge"),
+    }
     colours = [_VERDICTS.get(verdict, (GREY,))[0] for verdict in table["verdict"]]
     hover = [
         f"{row.channel_a} – {row.channel_b}: {row.strength:.3f} ({row.low:.3f} to {row.high:.3f})"
@@ -85,7 +104,9 @@ def heat_map(result: Rolling, window: int | None = None) -> go.Figure:
     """Pairs against time, with the `window` outlined. Pairs that switch come first, then the strongest."""
     switching = set(pairs_in(result.switches))
     table = result.table.assign(switches=[pair in switching for pair in pairs_in(result.table)])
-    table = table[table["share"] > 0].sort_values("switches", ascending=False, kind="stable")
+    table = table[(table["share"] > 0) | table["switches"]].sort_values("switches", ascending=False, kind="stable")
+    if table.empty:
+        return message_figure("No pair has an edge in any window.")
     title = _title("Middle of the window", len(table), "the strongest")
     table = table.head(MOST_ROWS)
     strengths, rows = result.strengths[table.index], _row_axis(table, result.model.channels)
@@ -95,34 +116,62 @@ def heat_map(result: Rolling, window: int | None = None) -> go.Figure:
     scale = _root_ticks(np.nanmax(strengths, initial=0.01))
     cells = {
         "type": "heatmap",
-        "z": np.sqrt(strengths),
+        "z": np.where(strengths == 0, np.nan, np.sqrt(strengths)),
         "zmin": 0,
         "zmax": scale["range"][1],
         "ygap": 1,
-        "colorscale": SEQUENTIAL,
-        "colorbar": {"thickness": 10, "title": _small("Strength")} | {k: scale[k] for k in ("tickvals", "ticktext")},
+        "colorscale": EDGE_SHADES,
+        "colorbar": {"thickness": 10, "title": small_title("Strength")}
+        | {k: scale[k] for k in ("tickvals", "ticktext")},
         "hovertext": [
-            [
-                f"{hover_text(name)}<br>{time}: {f'{x:.3f}' if x else 'no edge'}"
-                for time, x in zip(times, row, strict=True)
-            ]
+            [f"{hover_text(name)}<br>{time}: {_in_words(x)}" for time, x in zip(times, row, strict=True)]
             for name, row in zip(_full_names(table), strengths, strict=True)
         ],
         "hoverinfo": "text",
-        "hoverongaps": False,
     }
-    xaxis = {"tickvals": ticks, "ticktext": labels, "title": title, "showgrid": False, "fixedrange": True}
+    xaxis = {"tickvals": ticks, "ticktext": labels, "title": title, "range": [-0.5, len(times) - 0.5]}
     figure = new_figure(
         HEIGHT - 30,
-        xaxis=xaxis,
-        yaxis=rows | {"showgrid": False},
-        margin={"t": 8},
+        xaxis=xaxis | {"showgrid": False, "fixedrange": True},
+        yaxis=rows | {"showgrid": False, "range": [len(table) - 0.5, -0.5]},
         annotations=tick_hovers(rows, _full_names(table), "left"),
+        barmode="overlay",
+        showlegend=True,
+        legend={"itemclick": False, "itemdoubleclick": False, "traceorder": "normal"},
     )
+    hatched = {"color": "rgba(0,0,0,0)", "pattern": {"shape": "/", "fgcolor": GREY, "size": 7, "solidity": 0.25}}
     figure.add_trace(cells)
+    figure.add_traces(_stretches(strengths == 0, "No edge", {"color": WASH}))
+    figure.add_traces(_stretches(np.isnan(strengths), "Not recorded", hatched))
+    figure.add_traces(_switch_marks(result, pairs_in(table)))
     if window is not None:
         figure.add_vrect(window - 0.5, window + 0.5, line={"color": ORANGE, "width": 2})
     return figure
+
+
+def _in_words(strength: float) -> str:
+    if np.isnan(strength):
+        return "not recorded"
+    return f"{strength:.3f}" if strength else "no edge"
+
+
+def _stretches(cells: Flags, name: str, marker: dict[str, Any]) -> list[dict[str, Any]]:
+    """A bar over each run of these cells of the heat map."""
+    rows, edges = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
+    starts, stops = edges[::2], edges[1::2]
+    bars = {"type": "bar", "orientation": "h", "y": rows[::2], "base": starts - 0.5, "x": stops - starts, "width": 0.96}
+    return [bars | {"name": name, "marker": marker | {"line": {"width": 0}}, "hoverinfo": "skip"}] if len(rows) else []
+
+
+def _switch_marks(result: Rolling, pairs: list[Pair]) -> list[dict[str, Any]]:
+    switches = result.switches[[pair in pairs for pair in pairs_in(result.switches)]]
+    if switches.empty:
+        return []
+    x = result.windows["middle"].searchsorted(switches["time"]).clip(0.75, len(result.windows) - 0.75) - 0.5
+    hovers = [hover_text(f"{a} – {b} {change}: {moment(time)}") for a, b, change, time in switches.to_numpy()]
+    marker = {"symbol": "diamond", "size": 12, "color": ORANGE}
+    places = {"x": x, "y": [pairs.index(pair) for pair in pairs_in(switches)], "mode": "markers"}
+    return [places | {"marker": marker, "name": "Switch", "hovertext": hovers, "hoverinfo": "text"}]
 
 
 def plain_graph(
@@ -140,6 +189,8 @@ def plain_graph(
 def difference_figure(result: Comparison) -> go.Figure:
     """Each pair's strength in the two groups, clearest difference first. Pairs that differ are bold and filled."""
     table = result.table[result.table[["linked_1", "linked_2", "differs"]].any(axis=1)]
+    if table.empty:
+        return message_figure("No pair has an edge in either group.")
     title = _title("Strength; filled where the link differs", len(table), "the clearest")
     table = table.head(MOST_ROWS)
     rows = _row_axis(table, result.model.channels)
@@ -155,19 +206,6 @@ def difference_figure(result: Comparison) -> go.Figure:
         hover = [f"{pair}: {strength:.3f}; adjusted p = {p:.2g}" for pair, strength, p in points]
         figure.add_trace(_dots(strengths, marker, hover) | {"name": literal(name)})
     return figure
-
-
-def forecast_figure(result: Checks) -> go.Figure:
-    """Each channel's forecast error, as a share of the error of repeating the last value."""
-    table = result.forecasts
-    names = list(table["channel"])
-    xaxis = name_ticks(names, 18) | {"fixedrange": True, "tickangle": -90 if sum(map(len, names)) > 40 else 0}
-    yaxis = {"tickformat": ".0%", "title": _small("Forecast error"), "rangemode": "tozero", "fixedrange": True}
-    figure = new_figure(330, xaxis=xaxis, yaxis=yaxis, annotations=tick_hovers(xaxis, names, "bottom"))
-    for column, name, colour in (("graph", "The graph", BLUE), ("complete", "Every edge", GREY)):
-        figure.add_bar(y=table[column] / table["last_value"], name=name, marker_color=colour, hoverinfo="y+name")
-    level = {"x": [-0.5, len(table) - 0.5], "y": [1, 1], "mode": "lines", "line": {"color": ORANGE, "dash": "dash"}}
-    return figure.add_trace(level | {"name": "Repeating the last value", "hoverinfo": "skip"})
 
 
 def _pair_rows(table: pd.DataFrame, rows: dict[str, Any], title: dict[str, Any], largest: float) -> go.Figure:
@@ -214,8 +252,4 @@ def _short_time(times: pd.Series, place: int) -> str:
 
 
 def _title(text: str, pairs: int, which: str) -> dict[str, Any]:
-    return _small(text + f" ({which} {MOST_ROWS} of {pairs} pairs)" * (pairs > MOST_ROWS))
-
-
-def _small(text: str) -> dict[str, Any]:
-    return {"text": text, "font": {"size": 12}}
+    return small_title(text + f" ({which} {MOST_ROWS} of {pairs} pairs)" * (pairs > MOST_ROWS))

@@ -22,6 +22,7 @@ WASH = "rgba(135,147,160,0.09)"
 POSITIVE, NEGATIVE = BLUE, RED
 # Zero is see-through, so that it takes the colour of the page in either theme.
 SEQUENTIAL = [[0, "rgba(42,134,196,0.04)"], [1, "rgba(42,134,196,1)"]]
+EDGE_SHADES = [[0, "rgba(42,134,196,0.25)"], [1, "rgba(42,134,196,1)"]]  # the weakest edge is still not "no edge"
 # For cells that are left empty where there is no link: even the weakest link shows its sign.
 DIVERGING = [
     [0, "rgba(190,70,0,1)"],
@@ -48,6 +49,17 @@ def new_figure(height: int, **layout: Any) -> go.Figure:
         }
     )
     return figure.update_layout(**layout) if layout else figure
+
+
+def message_figure(text: str) -> go.Figure:
+    """Words in the place of a chart that would be empty."""
+    note = {"text": literal(text), "x": 0.5, "y": 0.5, "xref": "paper", "yref": "paper", "showarrow": False}
+    hidden = {"visible": False, "fixedrange": True}
+    return new_figure(120, xaxis=hidden, yaxis=hidden, annotations=[note | {"font": {"size": 14}}])
+
+
+def small_title(text: str) -> dict[str, Any]:
+    return {"text": text, "font": {"size": 12}}
 
 
 def literal(text: str) -> str:

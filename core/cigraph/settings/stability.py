@@ -58,3 +58,4 @@ class CheckSettings(Settings):
     same_graph: bool = option(
         False, "Forecast with the model's own graph, and do not choose it again without those rows."
     )
+    next_steps: bool = option(True, "If a check fails, try other settings until one helps. Each takes a new search.")

@@ -27,6 +27,7 @@ from cigraph.stability.tasks import run_tasks
 
 SOLID, RARE = 0.9, 0.3  # inclusion shares
 INTERVAL = (0.05, 0.95)
+QUANTILES = "weibull"  # numpy's default gives a narrower interval than it should, unless resamples are many
 GROWTH = 1.2  # the result so far is summed up again whenever the resamples have grown by this factor
 
 
@@ -89,7 +90,7 @@ class Bootstrap(Finding):
             return np.vstack([_debiased(coherences, bias * (2 * estimate.lag + 1)), power.T])
 
         resampled = [curves(estimate, self.bias) for estimate in self.estimates]
-        versions = [curves(self.model.estimate, 0.0), *np.quantile(resampled, INTERVAL, axis=0)]
+        versions = [curves(self.model.estimate, 0.0), *np.quantile(resampled, INTERVAL, axis=0, method=QUANTILES)]
         columns = {
             name + suffix: version[place]
             for place, name in enumerate(["partial_coherence", "coherence", "first_power", "second_power"])
@@ -180,7 +181,7 @@ def _debiased(squared: Floats, bias: float) -> Floats:
 def _table(model: Model, estimates: list[Estimate], strengths: list[Floats]) -> pd.DataFrame:
     linked, space = ~model.estimate.absent, model.space
     inclusion = np.mean([~estimate.absent for estimate in estimates], axis=0)
-    low, high = np.quantile(strengths, INTERVAL, axis=0)
+    low, high = np.quantile(strengths, INTERVAL, axis=0, method=QUANTILES)
     verdicts = {
         "forced": space.flags(space.force),
         "forbidden": space.flags(space.forbid),

@@ -1,7 +1,7 @@
 """Does the model fit? Whether its errors are white, whether it is stable, and how well it forecasts."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,37 +16,95 @@ from cigraph.progress import Progress, ProgressCallback
 from cigraph.result import records
 from cigraph.settings.stability import CheckSettings
 from cigraph.stability.blocks import Blocks
-from cigraph.stability.residuals import Whiteness, forecast_errors, preferably_complete, whiteness_of
+from cigraph.stability.residuals import LEVEL, Whiteness, forecast_errors, preferably_complete, whiteness_of
 from cigraph.stability.result import Finding
+from cigraph.words import counted
 
-LEVEL = 0.05
-SLIGHT_CORRELATION = 0.15
+SLOW_FADING = 1 / 20  # of the series, for a disturbance to halve
 SLIGHT_LOSS = 1.02  # as a ratio of forecast errors
 FORECASTERS = ["graph", "complete", "last_value"]
+VERDICTS = ("good", "fair", "poor")
+QUESTIONS = {"errors": "Are the errors just noise?", "stability": "Is it stable?", "forecasts": "Does it forecast?"}
+
+
+@dataclass(frozen=True)
+class Remedy:
+    action: str  # in the words of the dashboard's controls
+    choices: dict[str, Any]  # the same, as keywords
+    left_out: tuple[str, ...] = ()  # the channels that it gives up
+
+
+@dataclass(frozen=True)
+class NextStep:
+    check: str
+    remedy: Remedy | None  # None if nothing helped
+    verdict: str  # of the check, after the remedy
+    in_vain: tuple[str, ...]  # the actions that were tried first
+
+    @property
+    def sentence(self) -> str:
+        if self.remedy:
+            return f"{self.remedy.action}. That was tried, and makes this check {self.verdict}."
+        tried = f"Of {counted(len(self.in_vain), 'likely change')}, none mends this without spoiling another check."
+        return f"{tried if self.in_vain else 'No setting suggests itself.'} Open Solid edges, and rely only on those."
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Checks(Finding):
-    """`table` has a `verdict` (good, fair or poor) and a `finding` for each `check`."""
+    """`table` has a `verdict` (good, fair or poor), a `finding` and any `next_step` for each `check`."""
 
     whiteness: Whiteness
     largest_root: float  # below 1, a disturbance dies out
     forecasts: pd.DataFrame  # each channel's root mean squared error on the held-out rows, by each forecaster
+    steps: tuple[NextStep, ...] = ()  # for the checks that failed
+    cancelled: bool = False  # while next steps were being tried
 
     @property
     def heading(self) -> str:
         return "Does the model fit?"
 
+    @property
+    def verdicts(self) -> dict[str, str]:
+        return dict(zip(self.table["check"], self.table["verdict"], strict=True))
+
+    @property
+    def questions(self) -> dict[str, str]:
+        """Each check, in plain words."""
+        return QUESTIONS
+
+    @property
+    def worst(self) -> str:
+        """The check that did worst; of equals, the first."""
+        return max(self.verdicts, key=lambda check: (VERDICTS.index(self.verdicts[check]), check in self.failed))
+
+    @property
+    def failed(self) -> list[str]:
+        """Slight patterns in the errors are no failure, and forecasts that could not be tested are none either."""
+        excused = ("errors", "forecasts") if self.forecasts.empty else ("errors",)
+        failing = {check: VERDICTS[2:] if check in excused else VERDICTS[1:] for check in QUESTIONS}
+        return [check for check, verdict in self.verdicts.items() if verdict in failing[check]]
+
+    def with_step(self, step: NextStep) -> "Checks":
+        sentences = self.table["next_step"].mask(self.table["check"] == step.check, step.sentence)
+        return replace(self, steps=(*self.steps, step), table=self.table.assign(next_step=sentences))
+
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
             "checks": records(self.table),
-            "whiteness": asdict(self.whiteness) | {"largest_between": list(self.whiteness.largest_between)},
+            "next_steps": {step.check: _as_lists(step.remedy.choices) for step in self.steps if step.remedy},
+            "whiteness": _as_lists(asdict(self.whiteness)),
             "largest_root": self.largest_root,
             "forecasts": records(self.forecasts),
         }
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"checks": self.table, "forecasts": self.forecasts}
+
+
+def _as_lists(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _as_lists(item) for name, item in value.items()}
+    return [_as_lists(item) for item in value] if isinstance(value, tuple) else value
 
 
 @one_blas_thread()
@@ -61,6 +119,7 @@ def check(model: Model, settings: CheckSettings, progress: ProgressCallback) -> 
         "forecasts": _on_forecasts(forecasts, settings.holdout),
     }
     table = pd.DataFrame([(name, *found) for name, found in findings.items()], columns=["check", "verdict", "finding"])
+    table["next_step"] = ""
     summary = "The model passes all three checks."
     if (table["verdict"] != "good").any():
         poor = (table["verdict"] == "poor").any()
@@ -110,19 +169,18 @@ def _on_whiteness(test: Whiteness) -> tuple[str, str]:
         f"The largest is a correlation of {test.largest_correlation:.2f} between {later} and "
         f"{'itself' if earlier == later else earlier} {test.largest_at} step{'s' * (test.largest_at > 1)} earlier."
     )
-    if abs(test.largest_correlation) < SLIGHT_CORRELATION:
-        return "fair", f"Slight patterns remain in the model's errors, as is usual in a long real series. {largest}"
-    return "poor", f"Clear patterns remain in the model's errors. {largest} Try longer lags, or remove a cycle."
+    if abs(test.largest_correlation) < test.clear_correlation:
+        return "fair", f"Slight patterns remain in the model's errors. That is usual, and needs no step. {largest}"
+    return "poor", f"Clear patterns remain in the model's errors. {largest}"
 
 
 def _on_stability(root: float, rows: int) -> tuple[str, str]:
-    remedy = "Analyse changes instead of levels (the transform 'difference')."
     if root >= 1:
-        return "poor", f"The model is unstable: a disturbance never dies out. {remedy}"
+        return "poor", "The model is unstable: a disturbance never dies out."
     half_life = math.ceil(math.log(0.5) / math.log(max(root, 0.5)))
     fading = f"a disturbance fades to half within {half_life:,} step{'s' * (half_life > 1)}"
-    if half_life > rows / 20:
-        return "fair", f"The model is barely stable: {fading}, which is slow for a series of this length. {remedy}"
+    if half_life > SLOW_FADING * rows:
+        return "fair", f"The model is barely stable: {fading}, which is slow for a series of this length."
     return "good", f"The model is stable: {fading}."
 
 

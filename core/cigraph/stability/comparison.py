@@ -4,24 +4,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 
 from cigraph.errors import DataError, short_list
 from cigraph.evidence.wording import rules_in_words
-from cigraph.model.autoregression.dual import dual_of
 from cigraph.model.base import Model
 from cigraph.model.scores import samples_needed
-from cigraph.model.space import graph_of, never_together, pair_list
-from cigraph.model.spectra import edge_strengths
-from cigraph.numerics import Floats, one_blas_thread, upper
-from cigraph.preparation.moments import LagMoments
+from cigraph.model.space import graph_of, pair_list
+from cigraph.numerics import one_blas_thread
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback
 from cigraph.result import pairs_in, records
 from cigraph.settings.stability import ComparisonSettings
 from cigraph.stability.blocks import Blocks
-from cigraph.stability.differences import difference_p_values, holm
+from cigraph.stability.differences import complete_strengths, difference_p_values, holm
 from cigraph.stability.groups import RowGroup, groups_within, prepared_alike
 from cigraph.stability.result import Finding
 from cigraph.words import counted, moment
@@ -80,7 +76,7 @@ def compare(
     columns: dict[str, Any] = {}
     for number, moments in enumerate(map(Blocks.pooled, blocks), 1):
         columns[f"linked_{number}"] = ~model.refitter().refit(moments, progress).absent
-        columns[f"strength_{number}"] = _strengths(moments)
+        columns[f"strength_{number}"] = complete_strengths(moments)
     table = model.space.table(**columns, p_value=difference_p_values(blocks[0], blocks[1], progress))
     table["adjusted_p"] = holm(table["p_value"].to_numpy())
     table["differs"] = table["adjusted_p"] <= settings.level
@@ -138,13 +134,6 @@ def _largest_lag(group: RowGroup, wanted: int) -> int:
         f"Too few rows for the group '{group.name}': it needs {samples_needed(n, lag)} that follow one "
         f"another, and has {samples}. Choose other groups, fewer channels or a longer series."
     )
-
-
-def _strengths(moments: LagMoments) -> Floats:
-    """With no edge left out, and less what noise adds: either would make the smaller group look different."""
-    strengths = upper(edge_strengths(dual_of(moments).origin().polynomial))
-    noise = (2 * moments.lag + 1) / (moments.samples - len(moments.matrix) + 1) * (1 - strengths) ** 2
-    return np.where(never_together(moments), np.nan, np.maximum(strengths - noise, 0))
 
 
 def _summary(table: pd.DataFrame, names: tuple[str, str], rows: list[int]) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import fdtrc
 
 from cigraph.model.autoregression.dual import dual_of
-from cigraph.model.spectra import inverse_spectrum, midpoint_frequencies
+from cigraph.model.space import never_together
+from cigraph.model.spectra import edge_strengths, inverse_spectrum, midpoint_frequencies
 from cigraph.numerics import Floats, upper
 from cigraph.preparation.moments import LagMoments
 from cigraph.progress import Progress, ProgressCallback
@@ -26,7 +27,7 @@ def difference_p_values(first: Blocks, second: Blocks, progress: ProgressCallbac
     groups = first, second
     reach = min(first.pooled().lag, min(map(len, groups)) // BLOCKS_PER_SHIFT)
     difference = _coherency_terms(first.pooled(), reach) - _coherency_terms(second.pooled(), reach)
-    spread = np.concatenate([_jackknife(blocks, reach, progress) for blocks in groups], axis=-1)
+    spread = np.concatenate([jackknife(blocks, reach, progress) for blocks in groups], axis=-1)
     precision, size = np.linalg.pinv(spread @ spread.mT, hermitian=True), 2 * reach + 1
     statistic = np.einsum("ph,phg,pg->p", difference, precision, difference)
     leverages = (spread * (precision @ spread)).sum(axis=1)
@@ -34,6 +35,13 @@ def difference_p_values(first: Blocks, second: Blocks, progress: ProgressCallbac
     p_values = fdtrc(size, freedom - size + 1, statistic * (freedom - size + 1) / (freedom * size))
     seen = np.minimum(*(upper(blocks.together > 0).sum(axis=0) for blocks in groups))
     return np.where(seen >= FEWEST_BLOCKS / 2, p_values, np.nan)
+
+
+def complete_strengths(moments: LagMoments) -> Floats:
+    """With no edge left out, and less what noise adds: either would make the smaller group look different."""
+    strengths = upper(edge_strengths(dual_of(moments).origin().polynomial))
+    noise = (2 * moments.lag + 1) / (moments.samples - len(moments.matrix) + 1) * (1 - strengths) ** 2
+    return np.where(never_together(moments), np.nan, np.maximum(strengths - noise, 0))
 
 
 def holm(p_values: Floats) -> Floats:
@@ -44,7 +52,7 @@ def holm(p_values: Floats) -> Floats:
     return adjusted
 
 
-def _jackknife(blocks: Blocks, reach: int, progress: ProgressCallback) -> Floats:
+def jackknife(blocks: Blocks, reach: int, progress: ProgressCallback) -> Floats:
     """(pairs, terms, blocks): how the terms move without each block. Its outer product is their covariance."""
     without_each = []
     for counts in 1 - np.eye(len(blocks)):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, ndtri
 
 from cigraph.model.autoregression.dual import transition_of
 from cigraph.model.base import Model
@@ -13,6 +13,8 @@ from cigraph.preparation.prepared import Prepared
 
 EXTRA_LAGS = 10
 ENOUGH_SAMPLES = 500
+SLIGHT_CORRELATION = 0.15
+LEVEL = 0.05
 LONGEST_CYCLE = 100  # rows
 
 
@@ -28,6 +30,9 @@ class Whiteness:
     largest_correlation: float
     largest_between: Pair  # the earlier channel, then the later
     largest_at: int  # steps apart
+    largest_by_lag: tuple[float, ...]  # in size, from one step apart
+    clear_correlation: float  # a size that is neither slight nor, among so many correlations, chance
+    patterned: tuple[str, ...]  # a few channels without which no clear correlation would be left
 
 
 def preferably_complete(prepared: Prepared, lag: int, ends: Integers) -> Integers:
@@ -74,6 +79,8 @@ def whiteness_of(model: Model) -> Whiteness:
     freedom = max(round(n * n * np.count_nonzero(counts) - fitted * len(ends) / len(every)), 1)
     correlations = lagged_sums(errors / np.linalg.norm(errors, axis=0))
     place = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
+    sizes = np.abs(correlations)
+    clear = max(SLIGHT_CORRELATION, float(-ndtri(LEVEL / 2 / sizes.size) / np.sqrt(len(ends))))
     return Whiteness(
         lags=lags,
         statistic=statistic,
@@ -83,4 +90,17 @@ def whiteness_of(model: Model) -> Whiteness:
         largest_correlation=float(correlations[place]),
         largest_between=(prepared.channels[place[1]], prepared.channels[place[2]]),
         largest_at=int(place[0]) + 1,
+        largest_by_lag=tuple(sizes.max(axis=(1, 2)).tolist()),
+        clear_correlation=clear,
+        patterned=tuple(prepared.channels[channel] for channel in _covering(sizes.max(axis=0), clear)),
     )
+
+
+def _covering(sizes: Floats, level: float) -> list[int]:
+    """Channels that between them take part in every size from `level` up, the most involved first."""
+    excess, chosen = np.where(sizes >= level, sizes**2, 0), []
+    while excess.any():
+        channel = int((excess.sum(axis=0) + excess.sum(axis=1)).argmax())
+        excess[channel] = excess[:, channel] = 0
+        chosen.append(channel)
+    return chosen
