@@ -19,6 +19,8 @@ STYLE = """<style>
 :has(> .st-key-preload), .st-key-preload {display: none}
 /* A table's own download would hand a spreadsheet a name such as =1+1 as a formula. Our exports keep it text. */
 button[aria-label="Download as CSV"] {display: none}
+/* On a phone, a chart's toolbar lies just above it. */
+@media (hover: none), (max-width: 640px) {.stElementContainer:has(.js-plotly-plot) {overflow: visible}}
 /* Long names often differ only at their ends, so lists and chosen items wrap them. */
 [role=option] > div, [data-tag] > span {white-space: normal; overflow-wrap: anywhere; line-height: 1.05}
 [data-tag] {height: auto !important; min-height: 1.75rem; padding-block: 0.15rem}
@@ -29,14 +31,19 @@ button[aria-label="Download as CSV"] {display: none}
 def main() -> None:
     st.set_page_config(layout="wide")
     st.html(STYLE)
-    with st.container(key="preload"):
+    unseen = st.container(key="preload")
+    with unseen:
         if "workspace" not in st.session_state:  # the browser loads plotly while the first graph is worked out
             st.plotly_chart({"data": [{"type": "scatter"}]})
+        else:
+            st.empty()  # so that what follows keeps its place
     # Imported here, so that the server starts without waiting for the numerical libraries.
     from cigraph.dashboard.landing import landing_page
     from cigraph.dashboard.sidebar import ICON, draw_sidebar
     from cigraph.dashboard.state import begin_run
+    from cigraph.figures.style import TOUCH_HTML
 
+    unseen.html(TOUCH_HTML, unsafe_allow_javascript=True)
     begin_run()
     # No icons: the browser would fetch a page's icon from another host, to show it on its tab.
     page = st.navigation([st.Page(PAGES / f"{name}.py", title=name.title()) for name in NAMES], position="top")

@@ -12,6 +12,7 @@ from cigraph.analysis.saved import to_bytes
 from cigraph.analysis.source import InputFile, Source
 from cigraph.analysis.stored import FORMAT
 from cigraph.api.ranking import fit_graph
+from cigraph.api.stability import check_model
 from cigraph.settings.display import RowSettings
 from cigraph.settings.penalised import PenalisedSettings
 from cigraph.settings.portfolio import PortfolioSettings
@@ -41,9 +42,10 @@ def examples():
     for topic in FINDINGS:
         analysis = analysis.work_out(topic)
     analysis = analysis.changed(second=source("other.csv", series(1)), compares_second=True)
+    too_few_lags = fit_graph(series(rows=100), 0, [("A", "C")], plain=True)  # so its checks have next steps
     return {
         "files": analysis.work_out(ComparisonSettings),
-        "table": analysis_of(fit_graph(series(rows=100), 1, [("A", "C")])),
+        "table": analysis_of(too_few_lags, [check_model(too_few_lags)]),
     }
 
 

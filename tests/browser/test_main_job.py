@@ -26,7 +26,7 @@ def ticks(tab, key, axis="y"):
 
 
 def assert_only_text(main):
-    assert not main.locator("img, script, .katex, h2 a, h2 em, p a[href=y]").count()
+    assert not main.locator("img, script:not(.st-key-preload *), .katex, h2 a, h2 em, p a[href=y]").count()
 
 
 def uploaded(tab, table, name):
@@ -111,7 +111,8 @@ def test_channel_names_stay_text(server, new_tab, tmp_path):
         assert {"<script> – ![x](y)", "=1+1 – %{x}", 'a"b – $(ls)'} <= set(ticks(tab, key))
         assert_only_text(main)
     main.get_by_text("Model checks").click()
-    assert ticks(tab, "forecasts", "x")[:7] == AWKWARD_NAMES[:7]
+    tab.get_by_role("radio", name="Does it forecast?").click()
+    assert ticks(settle(tab), "check", "x")[:7] == AWKWARD_NAMES[:7]
     assert_only_text(main)
     assert not {"y", "z"} & set(requested)
 

@@ -5,6 +5,7 @@ from hypothesis import given, strategies as st
 from rich.cells import cell_len
 
 import cigraph
+from cigraph.figures.checks import forecast_figure
 from cigraph.figures.graph import matrix_figure
 from cigraph.figures.names import hover_text, lines_of, short_names
 from cigraph.figures.penalised import blocks_figure
@@ -58,11 +59,11 @@ def test_every_figure_tells_each_shortened_name_on_hover():
         cigraph.bootstrap_graph(model, resamples=20),
         cigraph.rolling_graphs(model),
         cigraph.compare_groups(model),
-        cigraph.check_model(model),
         cigraph.build_portfolio(frame / 100, quotes="returns"),
     ]
     figures = [result.plot() for result in results]
     figures += [model.plot_spectra(), matrix_figure(model.graph), coverage_figure(model.prepared)]
+    figures.append(forecast_figure(cigraph.check_model(model)))
     figures.append(blocks_figure(cigraph.fit_multiperiod(frame).solution, BOILER))
     for figure in figures:
         meanings = {}

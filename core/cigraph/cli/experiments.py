@@ -11,11 +11,13 @@ from cigraph.settings.reading import ReadSettings
 
 LONDON = "london_marylebone_2004_hourly.csv"
 TITLES = {
-    "figure1": "Figure 1. The share of series for which the relaxation is exact",
+    "figure1": "Figure 1. The share of series whose solution has rank n, which makes the relaxation exact",
     "figure2": "Figure 2. KL divergence from the true model, n = p = 6",
     "figure3": "Figure 3. The best models by the paper's procedure",
-    "table1": "Table 1. Seconds for the two solvers",
+    "table1": "Table 1. The two solvers' seconds and minima, for n channels and T periods",
 }
+FORMATS = {"rank_n": ".0%", "score": ",.2f", "published_admm": ".2f", "published_quadratic": ".2f"}
+FORMATS |= {"admm_minimum": ".5f", "quadratic_minimum": ".5f"}
 
 
 @click.command(cls=Command)
@@ -47,11 +49,12 @@ def experiments(files: tuple[str, ...], series: int, report: Path | None, as_jso
     else:
         for name, table in tables.items():
             say(f"{TITLES[name]}\n")
-            print_table(table, rank_n=".0%", score=",.2f", published_admm=".2f", published_quadratic=".2f")
+            print_table(table, **FORMATS)
             say()
     if report:
         spectra = ranking.best.plot_spectra()
         figures = (exactness_figure(shares), convergence_figure(divergences), spectra, race_figure(race))
         titles = TITLES | {"figure3": "Figure 3. Partial coherence above the diagonal, coherence below; model dashed"}
+        titles["table1"] += f". The minima differ by at most {race['difference'].max():.6f}"
         page = figure_page("The papers' experiments", dict(zip(titles.values(), figures, strict=True)))
         write_file(report, page, REPORT)

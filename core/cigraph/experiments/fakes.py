@@ -14,7 +14,8 @@ THROUGH_M = [("A", "M"), ("M", "B")]
 class Fake:
     """`run` takes the size of the cause, in standard deviations, and gives the graphs before and after the remedy."""
 
-    story: str
+    setting: str  # what is going on, at any size above zero
+    reason: str  # why that makes an edge, once it does
     remedy: str
     run: Callable[[float], tuple[Trial, Trial]]
     caution: str = ""  # what the evidence on A and B warns of, where no preparation can help
@@ -55,25 +56,34 @@ def _hidden(size: float) -> tuple[Trial, Trial]:
 FAKES = {
     "A daily cycle": Fake(
         "A and B are linked only through M, but both also follow the clock.",
+        "The rhythm that they share passes for a link.",
         "With cycles removed, as by default",
         _cycle,
     ),
     "A spike": Fake(
         f"A and B are linked only through M, but in one hour of {ROWS:,} a power surge hits both sensors.",
+        "That one hour passes for a link.",
         "With spikes weighed down, as by default",
         _spike,
     ),
     "A noisy sensor": Fake(
-        "A and B are linked only through M. A noisy reading of M cannot hold the real M fixed.",
+        "A and B are linked only through M, whose sensor is noisy.",
+        "A noisy reading of M cannot hold the real M fixed.",
         "With a better sensor for M",
         _noise,
         "noise",
     ),
     "A common effect": Fake(
-        "A and B are unrelated, and both feed M. Once M is held fixed, more of one means less of the other.",
+        "A and B are unrelated, and both feed M.",
+        "Once M is held fixed, more of one means less of the other.",
         "With M left out",
         _common_effect,
         "common_effect",
     ),
-    "A hidden channel": Fake("M drives both A and B, but nobody measured it.", "With M measured", _hidden),
+    "A hidden channel": Fake(
+        "M drives both A and B, but nobody measured it.",
+        "What M does to both passes for a link.",
+        "With M measured",
+        _hidden,
+    ),
 }

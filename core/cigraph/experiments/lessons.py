@@ -42,8 +42,12 @@ class Recovery:
         return [edge for edge in self.truth.edges if not self.found.has_edge(*edge)]
 
     @property
+    def is_exact(self) -> bool:
+        return not self.false and not self.missed
+
+    @property
     def summary(self) -> str:
-        if not self.false and not self.missed:
+        if self.is_exact:
             return "Exactly right"
         return f"{len(self.right)} right, {len(self.false)} false, {len(self.missed)} missed"
 

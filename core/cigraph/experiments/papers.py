@@ -84,7 +84,7 @@ def divergence(truth: Floats, estimate: Floats) -> float:
 
 @one_blas_thread()
 def solver_race(series: int = FULL_SERIES, progress: ProgressCallback = silent) -> pd.DataFrame:
-    """Table 1: both solvers' median seconds to the same duality gap, and the largest difference in their minima."""
+    """Table 1: both solvers' median seconds to the same duality gap, their mean minima, and the largest difference."""
     rows = []
     for (n, periods), seed in _followed(list(product(PUBLISHED_SECONDS, range(series))), "Table 1", progress):
         values = random_process(n, lag=2, seed=seed).sample(1000, seed).to_numpy()
@@ -94,11 +94,13 @@ def solver_race(series: int = FULL_SERIES, progress: ProgressCallback = silent) 
             start = time.thread_time()
             minima.append(solve_multiperiod(covariance, periods, LAMBDA1, LAMBDA2, solver).objective)
             seconds.append(time.thread_time() - start)
-        rows.append((n, periods, *seconds, np.ptp(minima), *PUBLISHED_SECONDS[n, periods]))
-    columns = ["admm", "quadratic", "difference", "published_admm", "published_quadratic"]
+        rows.append((n, periods, *seconds, *minima, np.ptp(minima), *PUBLISHED_SECONDS[n, periods]))
+    means = ["admm_minimum", "quadratic_minimum"]
+    columns = ["admm", "quadratic", *means, "difference", "published_admm", "published_quadratic"]
     cases = pd.DataFrame(rows, columns=["channels", "periods", *columns]).groupby(["channels", "periods"])
     # Medians, because the first solve also loads compiled code.
-    return cases.agg(dict.fromkeys(columns, "median") | {"difference": "max"}).reset_index()
+    summaries = dict.fromkeys(columns, "median") | dict.fromkeys(means, "mean") | {"difference": "max"}
+    return cases.agg(summaries).reset_index()
 
 
 def _followed(cases: Sequence[Case], stage: str, progress: ProgressCallback) -> Iterator[Case]:

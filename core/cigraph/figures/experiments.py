@@ -13,7 +13,7 @@ def exactness_figure(table: pd.DataFrame) -> go.Figure:
     figure = new_figure(
         HEIGHT,
         xaxis={"title": "Samples, N", "type": "log", "tickvals": [20, 30, 50, 100, 200, 300]},
-        yaxis={"title": "Solutions of rank n", "tickformat": ".0%", "range": [-0.03, 1.04]},
+        yaxis={"title": "Exact solutions: those of rank n", "tickformat": ".0%", "range": [-0.03, 1.04]},
     )
     for ((n, lag), rows), symbol in zip(table.groupby(["channels", "lag"]), SYMBOLS, strict=True):
         marker = {"symbol": symbol, "size": 9}

@@ -10,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cigraph.figures.names import hover_text, lines_of, name_ticks, short_names, tick_hovers
-from cigraph.figures.style import BLUE, FAINT, GREEN, GREY, ORANGE, WASH, literal, new_figure
+from cigraph.figures.style import BLUE, FAINT, GREEN, GREY, ORANGE, WASH, literal, new_figure, small_title
 from cigraph.model.base import Model
 from cigraph.model.nonparametric import nonparametric_spectra
 from cigraph.model.spectra import Spectra
@@ -118,19 +118,52 @@ def spectra_grid(
         height,
         xaxis=axis
         | {"tickvals": [c + inner * x for c in range(n) for x in ticks], "ticktext": [*ticks.values()] * n}
-        | {"tickfont": {"size": 10}, "tickangle": 0, "ticks": "outside", "ticklen": 3, "tickcolor": GREY},
+        | {"tickfont": {"size": 10}, "tickangle": 0, "ticks": "outside", "ticklen": 3, "tickcolor": GREY}
+        | {"title": small_title(_grid_title(n, len(spectra.graph)))},
         xaxis2=axis | columns | {"overlaying": "x", "side": "top"},
         yaxis=axis | rows,
+        yaxis2=axis | _scale(n),
         annotations=tick_hovers(rows, channels, "left") + tick_hovers(columns, channels, "top"),
         shapes=boxes,
-        showlegend=False,
+        legend={
+            "y": 0,
+            "yref": "container",
+            "traceorder": "normal",
+            "itemclick": False,
+            "itemdoubleclick": False,
+            "font": {"size": 11},
+        },
         hoverdistance=-1,
         margin={"t": 44},
     )
     traces = [_line(np.vstack(points).T, kind, source, 1.2) for (kind, source), points in lines.items() if points]
     handles = dict(zip(("x", "y", "customdata", "hovertext"), zip(*spots, strict=True), strict=False))
     unseen = {"mode": "markers", "marker": {"size": 0.6 * height / n, "color": "rgba(0,0,0,0)"}, "hoverinfo": "text"}
-    return figure.add_traces([*traces, {**handles, **unseen, "xaxis": "x2"}])
+    drawn = [*traces, {**handles, **unseen, "xaxis": "x2", "yaxis": "y2"}]
+    return figure.add_traces([*_grid_key(), *(trace | {"showlegend": False} for trace in drawn)])
+
+
+def _grid_title(shown: int, channels: int) -> str:
+    title = "Length of the swings, slow to fast"
+    return title if shown == channels else f"{title}. Shown: {shown} of the {channels} channels"
+
+
+def _scale(rows: int) -> dict[str, Any]:
+    """0 and 1 beside each row but the last, which ends in a cell of power."""
+    marks = [bottom + height for bottom in range(1, rows) for height in (0.08, 1 - _GAP - 0.08)]
+    return {
+        "overlaying": "y",
+        "side": "right",
+        "tickvals": marks,
+        "ticktext": ["0", "1"] * (rows - 1),
+        "tickfont": {"size": 10},
+    }
+
+
+def _grid_key() -> list[dict[str, Any]]:
+    lines = {name: {"color": colour} for name, colour in KINDS.values()}
+    lines |= {"Measured": {"color": GREY}, "Model": {"color": GREY, "dash": "4px,3px"}}
+    return [{"x": [None], "y": [None], "mode": "lines", "name": name, "line": line} for name, line in lines.items()]
 
 
 def pair_figure(spectra: ModelSpectra, a: str, b: str, height: int = 300) -> go.Figure:

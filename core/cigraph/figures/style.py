@@ -35,6 +35,20 @@ _AXIS = {"gridcolor": FAINT, "zeroline": False, "automargin": True}
 # The dashboard replaces the template's colours with those of its theme.
 _TEMPLATE = {"layout": {"font": {"family": "sans-serif", "color": "#1F2933"}, "xaxis": _AXIS, "yaxis": _AXIS}}
 
+# For any page with figures. plotly takes a swipe for a zoom, so it is not told of touches: the page then scrolls, and a
+# tap still arrives, as a click. Without a mouse its toolbar is always shown, so that gets a line of its own.
+TOUCH_HTML = """<style>
+@media (hover: none), (max-width: 640px) {
+  .js-plotly-plot {margin-top: 22px; overflow: visible !important}
+  .js-plotly-plot .plotly .modebar {top: -22px}
+}
+</style>
+<script>
+document.addEventListener("touchstart", event => {
+  if (event.target.closest(".js-plotly-plot")) event.stopPropagation();
+}, {capture: true, passive: true});
+</script>"""
+
 
 def new_figure(height: int, **layout: Any) -> go.Figure:
     """An empty figure in the house style, with tight margins and any legend above it."""

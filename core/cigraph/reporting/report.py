@@ -17,7 +17,7 @@ from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
 from cigraph.figures.model import GraphDrawing
 from cigraph.figures.penalised import links_figure, scores_figure
 from cigraph.figures.portfolio import volatility_figure
-from cigraph.figures.style import chart_config
+from cigraph.figures.style import TOUCH_HTML, chart_config
 from cigraph.model.base import Model
 from cigraph.model.ranking import Ranking
 from cigraph.model.scores import samples_needed
@@ -109,7 +109,9 @@ def figure_page(title: str, figures: Mapping[str, go.Figure]) -> str:
 
 
 def _render(template: str, **values: Any) -> str:
-    return _TEMPLATES.get_template(template).render(plotly_js=get_plotlyjs(), chart_json=_chart_json, **values)
+    return _TEMPLATES.get_template(template).render(
+        plotly_js=get_plotlyjs(), touch_html=TOUCH_HTML, chart_json=_chart_json, **values
+    )
 
 
 def _chart_json(figure: go.Figure, name: str) -> dict[str, Any]:

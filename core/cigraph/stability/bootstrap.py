@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from cigraph.stability.tasks import run_tasks
 
 SOLID, RARE = 0.9, 0.3  # inclusion shares
 INTERVAL = (0.05, 0.95)
-QUANTILES = "weibull"  # numpy's default gives a narrower interval than it should, unless resamples are many
+QUANTILES: Final = "weibull"  # numpy's default gives a narrower interval than it should, unless resamples are many
 GROWTH = 1.2  # the result so far is summed up again whenever the resamples have grown by this factor
 
 
