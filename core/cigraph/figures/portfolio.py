@@ -43,9 +43,10 @@ def volatility_figure(portfolio: Portfolio, height: int = 270) -> go.Figure:
     moving = portfolio.volatility(span).dropna() * (1 if portfolio.in_per_cent else 100)
     moving = moving.iloc[:: len(moving) // 1000 + 1]
     title = {"text": f"{portfolio.volatility_name.capitalize()},<br>in the last {span} rows", "font": {"size": 12}}
-    axis = {"type": "log", "title": title, "tickformat": "~g", "ticksuffix": "%", "minorloglabels": "complete"}
+    axis: dict[str, object] = {"type": "log", "title": title, "tickformat": "~g", "ticksuffix": "%"}
     if moving.max(axis=None) > 5 * moving.min(axis=None):
-        axis["dtick"] = "D2"
+        ticks = [digit * 10.0**power for power in range(-4, 4) for digit in (1, 2, 5)]
+        axis |= {"tickvals": ticks, "ticktext": [f"{tick:g}%" for tick in ticks]}
     figure = new_figure(height, yaxis=axis, hovermode="x unified")
     for (method, values), (colour, dash) in zip(moving.items(), LOOKS, strict=True):
         line = {"color": colour, "dash": dash, "width": 2}
