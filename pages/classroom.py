@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cigraph.dashboard.controls import choose_view
-from cigraph.dashboard.lessons import delay, direct_links, fake_edges, own_graph, papers, sparsity
+from cigraph.dashboard.lessons import delay, direct_links, fake_edges, own_graph, papers, slow_links, sparsity
 from cigraph.dashboard.state import look_at
 
 # By the name in the address, as in /classroom?lesson=time. Teachers' links hold these names, so they stay as they are.
@@ -13,6 +13,7 @@ LESSONS = {
     "your-graph": ("3 Your graph", own_graph.draw),
     "bic-and-penalty": ("4 BIC and penalty", sparsity.draw),
     "fake-edges": ("5 Fake edges", fake_edges.draw),
+    "slow-links": ("6 Slow links", slow_links.draw),
     "papers": ("The papers", papers.draw),
 }
 NAMES = {title: name for name, (title, _) in LESSONS.items()}

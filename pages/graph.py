@@ -35,6 +35,7 @@ with heading:
         if not at_hand:  # it came while the graph was drawn, and adds to the graph
             st.rerun()
         st.markdown(as_markdown(evidence.summary))
+    panels.draw_reason(selection)
     panels.draw_caveats(selection)
     panels.draw_price(selection)
 

@@ -1,5 +1,7 @@
 """The penalised estimator: turn the penalty, and watch links come and go."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from cigraph.api.penalised import refit_path
@@ -12,13 +14,21 @@ from cigraph.dashboard.state import choose, current, focus_on, update
 from cigraph.dashboard.text import as_markdown, bullets
 from cigraph.dashboard.truth import draw_truth
 from cigraph.dashboard.widgets import offer_csv, show_figure
+from cigraph.estimators.autoregressive.lags import MOST_CHANNELS
 from cigraph.estimators.penalised.estimator import IDLE_LAMBDA2
 from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
-from cigraph.figures.penalised import MOST_LABELS, MOST_LINKS, blocks_figure, links_figure, path_figure, scores_figure
+from cigraph.figures.model import GraphDrawing
+from cigraph.figures.penalised import blocks_figure, path_figure, scores_figure
 from cigraph.reporting.drawing import drawing_of
-from cigraph.settings.display import RowSettings
+from cigraph.settings.display import DisplaySettings, RowSettings
 from cigraph.settings.penalised import PenalisedSettings
 from cigraph.settings.ranking import CRITERIA, RankSettings
+
+MOST_LINKS = 400
+GRAPH_KEY = (
+    "Wider is stronger, and pale links are not main ones. An arrow starts at the channel that leads, where that is "
+    "clear. Signs hold all else fixed, so they may differ from those of plain correlations."
+)
 
 
 def choose_row(row: int) -> None:
@@ -43,25 +53,19 @@ def draw_slider(path: PenaltyPath, fit: PenalisedModel) -> None:
     )
 
 
-def graph_key(fit: PenalisedModel) -> str:
-    between = fit.links.query("source != target")
-    arrows = between.query("lag > 0").groupby(["source", "target", between["strength"] > 0]).ngroups
-    sentences = ["In the graph, a line is a link at the same time."]
-    if arrows:
-        sentences.append("An arrow runs from an earlier value to a later one, and its label is the lag in rows.")
-    if arrows > MOST_LABELS:
-        sentences.append(f"The {MOST_LABELS} largest are labelled; hover over the rest.")
-    sentences.append("Signs hold all else fixed, so they may differ from those of plain correlations.")
-    if len(between) > MOST_LINKS:
-        sentences.append(f"The {MOST_LINKS} largest links are drawn.")
-    return " ".join(sentences)
+def drawing_for(fit: PenalisedModel, path: PenaltyPath | None, is_final: bool) -> GraphDrawing:
+    """Every link, as far as that is legible, since the penalty is what thins them here. Arrows need the evidence."""
+    if is_final and len(fit.channels) <= MOST_CHANNELS:
+        run_job("evidence", "evidence", fit.explain, (fit,), current().question(RowSettings))
+    drawing = drawing_of(current(), fit, path, waits=False)
+    return replace(drawing, display=DisplaySettings(fainter=len(fit.edges) <= MOST_LINKS))
 
 
 def draw_refits(path: PenaltyPath, fit: PenalisedModel) -> None:
     status = ask(RankSettings)
     if not status.final:
         return
-    ranking, question = status.or_stop(), current().question(RankSettings)
+    ranking, question = status.or_stop().measured, current().question(RankSettings)
     inputs = path, ranking
     refits = run_job("refit", "refit", lambda progress: refit_path(*inputs, progress=progress), inputs, question).value
     if refits is None:
@@ -105,10 +109,12 @@ with lambda1_column:
     elif status.final and len(path) > 1:
         draw_slider(path, fit)
 
-positions = drawing_of(current(), fit, path).all_positions
 graph_column, path_column = st.columns([5, 3], gap="medium")
 with graph_column:
-    show_figure(links_figure(fit.solution, positions, 500), "links")
+    figure_place = st.container()
+    drawing = drawing_for(fit, path, status.final)
+    with figure_place:
+        show_figure(drawing.figure(500), "links")
 with path_column:
     st.markdown(f"**{as_markdown(f'{current().source.title}: {fit.summary}')}**")
     draw_truth(current().source, fit.graph)
@@ -119,11 +125,14 @@ with path_column:
         st.caption(
             "The score (extended BIC) weighs fit against simplicity, and lower is better. Click a point to draw it."
         )
-    st.caption(graph_key(fit))
+    st.caption(as_markdown(f"{GRAPH_KEY} {drawing.caption}"))
 
 st.subheader("Lag by lag", anchor=False)
-st.caption("Each cell links the row's channel, that many rows earlier, to the column's. Empty cells are exactly zero.")
-show_figure(blocks_figure(fit.solution, list(positions)), "blocks")
+st.caption(
+    "Each cell links the row's channel, that many rows earlier, to the column's. Empty cells are exactly zero. "
+    "A lagged cell is no direction: memory alone can fill it on either side."
+)
+show_figure(blocks_figure(fit.solution, [name for group in drawing.groups for name in group]), "blocks")
 
 if path and status.final:
     st.subheader("Beside the best ranked graph", anchor=False)

@@ -24,7 +24,7 @@ if not spectra:
 
 left, right = st.columns([2, 1], gap="medium")
 with right.container(gap="xsmall"):
-    channels = list(selection.graph)
+    channels = list(spectra.graph)
     if len(channels) > LEGIBLE_CHANNELS:
         channels = viewed(
             st.multiselect,
@@ -38,8 +38,9 @@ with right.container(gap="xsmall"):
         if len(channels) < 2:
             # A click inside the grid must not change the grid.
             usual = selection.analysis.view.get("grid", ())
-            if not {*channels, *selection.pair} <= set(usual) <= set(selection.graph):
-                usual = leading_channels(selection.graph, list({*channels, *selection.pair}))
+            wanted = {*channels, *selection.pair} & set(spectra.graph)
+            if not wanted <= set(usual) <= set(spectra.graph):
+                usual = leading_channels(spectra.graph, sorted(wanted))
                 look_at(grid=usual)
             channels = usual
     draw_pair(selection, spectra, evidence, "spectra", height=270)

@@ -14,6 +14,7 @@ from cigraph.numerics import Floats
 from cigraph.work import Work
 
 GRID = 512  # frequencies from which autocovariances are computed
+DRIVER_MEMORY = 0.7
 Seed = int | np.random.Generator
 
 
@@ -38,6 +39,20 @@ class Process:
             values[row] += transition @ values[row - lag : row].ravel()
         index = pd.date_range("2024-01-01", periods=rows, freq="h", name="time")
         return pd.DataFrame(values[burn_in:], index=index, columns=list(self.graph))
+
+
+def as_sensed(signals: pd.DataFrame, drivers: int, noise: float, seed: Seed = 0) -> pd.DataFrame:
+    """With slow drivers added, each about half as large as a channel's own signal, and then white noise."""
+    if not (drivers or noise):
+        return signals
+    random, (rows, n) = np.random.default_rng(seed), signals.shape
+    courses = random.standard_normal((rows, drivers))
+    for row in range(1, rows):
+        courses[row] = DRIVER_MEMORY * courses[row - 1] + np.sqrt(1 - DRIVER_MEMORY**2) * courses[row]
+    loadings = random.uniform(0.5, 1, (drivers, n))
+    loadings[1:] *= random.choice([-1, 1], (max(drivers - 1, 0), n))  # or the drivers would all look alike
+    added = courses @ loadings + np.sqrt(noise) * random.standard_normal((rows, n))
+    return signals + added * signals.std(ddof=0).to_numpy()
 
 
 def random_process(channels: int, lag: int = 2, edges: int | None = None, seed: Seed = 0) -> Process:

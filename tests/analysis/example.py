@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from cigraph.analysis.analysis import Analysis
 from cigraph.analysis.from_results import analysis_of
@@ -11,7 +12,8 @@ from cigraph.analysis.question import FINDINGS
 from cigraph.analysis.saved import to_bytes
 from cigraph.analysis.source import InputFile, Source
 from cigraph.analysis.stored import FORMAT
-from cigraph.api.ranking import fit_graph
+from cigraph.api.ranking import fit_graph, rank_graphs
+from cigraph.api.simulation import simulate
 from cigraph.api.stability import check_model
 from cigraph.settings.display import RowSettings
 from cigraph.settings.penalised import PenalisedSettings
@@ -46,7 +48,19 @@ def examples():
     return {
         "files": analysis.work_out(ComparisonSettings),
         "table": analysis_of(too_few_lags, [check_model(too_few_lags)]),
+        "hidden": _explained(
+            simulate(channels=8, rows=250, lag=1, drivers=1, noise=0.2)[0].round(1), model="underlying"
+        ),
+        "apart": _explained(
+            pd.concat([series(rows=60), series(1, 60).add_prefix("later ").shift(9, freq="D")]).round(1)
+        ),
     }
+
+
+def _explained(frame, **options):
+    ranking = rank_graphs(frame, top=1, **options)
+    ranking.best.explain()
+    return analysis_of(ranking)
 
 
 def contents(analysis):

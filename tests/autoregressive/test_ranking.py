@@ -24,7 +24,7 @@ def noise(rows, channels):
 def test_forced_and_forbidden_edges_hold_in_every_model():
     ranking = cigraph.rank_graphs(FRAME, force=[("D", "A")], forbid=[("A", "B")])
     assert all(m.graph.has_edge("A", "D") and not m.graph.has_edge("A", "B") for m in ranking)
-    assert ranking.proved and ranking.candidates == 8 * 2**4
+    assert ranking.proved and ranking.candidates == 9 * 2**4
 
 
 def test_adjusted_channels_are_held_fixed_but_not_shown():
@@ -47,13 +47,16 @@ def test_lags_widen_when_the_best_is_the_last():
 
 def test_lags_reach_past_a_day_when_yesterday_matters():
     values = signal.lfilter([1], np.r_[1, np.zeros(23), -0.5], noise(6000, 3), axis=0)
-    ranking = cigraph.rank_graphs(pd.DataFrame(values, pd.date_range("2024", periods=6000, freq="h")))
-    assert ranking.best.lag == 24 and not ranking.best.edges
+    frame = pd.DataFrame(values, pd.date_range("2024", periods=6000, freq="h"))
+    raw, whitened = cigraph.rank_graphs(frame, whiten="never").best, cigraph.rank_graphs(frame).best
+    assert raw.lag == 24 and not raw.edges
+    assert whitened.lag == 0 and not whitened.edges
+    assert np.diag(whitened.coefficients.loc[24]) == pytest.approx(0.5, abs=0.05)
 
 
 def test_lags_shrink_for_a_short_series():
     ranking = cigraph.rank_graphs(FRAME[:60])
-    assert ranking.lags == (1, 2, 3) and any("short" in note for note in ranking.notes)
+    assert ranking.lags == (0, 1, 2, 3) and any("short" in note for note in ranking.notes)
 
 
 def test_channels_never_recorded_together_get_no_edge():
@@ -77,7 +80,7 @@ def test_the_best_so_far_does_not_fall_back_when_the_lags_widen(monkeypatch):
     monkeypatch.setattr("cigraph.work.TICK", 0.001)
     reports = []
     cigraph.rank_graphs(random_process(3, lag=11, edges=2).sample(8000).to_numpy(), progress=reports.append)
-    lags = [report.best.best.lag for report in reports if report.stage == "Searching lags 1-16"]
+    lags = [report.best.best.lag for report in reports if report.stage == "Searching lags 0-16"]
     assert min(lags) >= 8
 
 

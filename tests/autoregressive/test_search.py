@@ -112,7 +112,7 @@ def test_no_single_flip_improves_the_local_optimum(channels, rows, seed):
     assert (
         min(
             score(
-                Study(best.prepared, best.space, best.settings, best.moments, best.scoring),
+                Study(best.prepared, best.filtered, best.space, best.settings, best.moments, best.scoring),
                 best.lag,
                 best.estimate.absent ^ flip,
             )

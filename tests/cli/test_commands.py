@@ -38,7 +38,7 @@ def test_rank_gives_the_numbers_that_python_does(saved):
 
 def test_results_go_to_standard_output_and_notes_to_standard_error(saved):
     outcome = run("rank", saved(FRAME.drop(FRAME.index[100:200])))
-    assert outcome.out.startswith("Proved best of 512 models (lags 1-8)") and "linked" in outcome.out
+    assert outcome.out.startswith("Proved best of 576 models (lags 0-8)") and "linked" in outcome.out
     assert "Note:" in outcome.err and "Note:" not in outcome.out
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import cigraph
+from benchmarks.time_cases import slow_link
 from cigraph.simulation import process_on, random_process
 from tests.dashboard.driver import (
     drawn_links,
@@ -90,10 +91,11 @@ def test_the_log_scale_takes_amounts_and_leaves_signed_channels():
 def test_a_larger_network_can_be_filtered_centred_and_seen_in_part():
     app = open_page("graph", random_process(22, lag=1).sample(1200))
     graph = result_of(app, "Rank").best.graph
-    find(app.select_slider, "min_strength").set_value(0.05)
-    assert drawn_links(settle(app)) == links(*((a, b) for a, b, s in graph.edges(data="strength") if s >= 0.05))
+    evidence = result_of(app, "Rank").best.evidence
+    find(app.selectbox, "min_strength").set_value(0.05)
+    assert drawn_links(settle(app)) == links(*((a, b) for a, b in graph.edges if evidence.row(a, b).strongest >= 0.05))
     hub = max(graph, key=graph.degree)
-    find(app.select_slider, "min_strength").set_value(0.0)
+    find(app.toggle, "fainter").set_value(True)
     find(app.selectbox, "centre").select(hub)
     assert set().union(*drawn_links(settle(app))) == {hub, *graph[hub]}
     find(settle(go_to(app, "spectra")).multiselect, "subset").set_value(["x1", "x2", "x3"])
@@ -150,3 +152,30 @@ def test_a_difference_too_long_for_its_cell_is_counted():
     app = open_page("graph", CHAIN.add_prefix("a very long name for "))
     cells = app.dataframe[0].value["difference"]
     assert cells.str.len().max() < 35 and "adds 1 edge" in list(cells)
+
+
+def test_the_step_control_draws_one_scale_and_the_picture_of_scales_has_them_all():
+    series = slow_link(5)
+    series[["A", "B"]] += 1.3 * np.random.default_rng([5, 1]).standard_normal((len(series), 2))
+    series["D"] += series["C"].shift(30, fill_value=0)
+    app = open_page("graph", series)
+    assert drawn_links(app) == links("AB", "CD")
+    find(app.segmented_control, "scale").set_value("1h")
+    assert drawn_links(settle(app)) == links("CD")
+    find(app.segmented_control, "view").set_value("Time scales")
+    assert figure_of(settle(app), "graph")["layout"]["xaxis"]["ticktext"] == ["1 hour", "6 hours", "1 day"]
+    look_at(app, panel="One pair", pair=("C", "D"), pair_view="By delay")
+    assert "C leads D by about 30 hours" in text_of(app)
+    assert figure_of(app, "pair_delays")["layout"]["xaxis"]["range"][1] > 30
+
+
+def test_the_switch_shows_the_other_model_without_searching_again(monkeypatch):
+    app = open_page("graph", sample="Simulated, driver and noise")
+    assert "This is the underlying network" in text_of(app) and "gets every pair right" in text_of(app)
+    assert "Driver 1 reaches 10 of 10 channels" in text_of(look_at(app, panel="Drivers and noise"))
+    monkeypatch.setattr("cigraph.analysis.question.rank", lambda *_: 1 / 0)
+    app.button(key="switch_model").click()
+    assert "as measured" in text_of(settle(app)) and "This graph adds" in text_of(app)
+    assert "--model measured" in app.code[0].value
+    app.button(key="switch_model").click()
+    assert "gets every pair right" in text_of(settle(app))

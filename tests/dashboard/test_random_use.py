@@ -9,8 +9,8 @@ import pytest
 
 import cigraph
 from cigraph.dashboard.controls import FIELDS
+from cigraph.dashboard.graph.drawing import STRENGTH_STEPS
 from cigraph.dashboard.stability_views import GROUPINGS, VIEWS
-from cigraph.figures.graph import STRENGTH_STEPS
 from cigraph.settings.reading import ReadSettings
 from cigraph.simulation import random_process
 from tests.dashboard.driver import (

@@ -132,7 +132,7 @@ def test_the_panel_stays_on_a_pair_that_is_forbidden():
 
 def test_every_page_describes_the_chosen_row():
     app = open_page("graph", TABLE)
-    workspace_of(app).update(lambda analysis: analysis.with_row(analysis.estimator, 2).choose(centre="A"))
+    workspace_of(app).update(lambda analysis: analysis.with_row(analysis.estimator, 2).choose(centre="A", fainter=True))
     second = result_of(settle(app), "Rank")[1]
     assert set().union(*drawn_links(app)) == {"A", *second.graph["A"]}
     for page in ("spectra", "stability"):

@@ -10,13 +10,13 @@ from hypothesis import given, strategies as st
 from benchmarks.evidence_cases import CAUSES, row_of
 from cigraph import Cancelled, DataError, fit_graph, rank_graphs
 from cigraph.evidence.explain import explain
-from cigraph.evidence.wording import Wording
+from cigraph.model.scales import duration
 from cigraph.result import records as as_records
 from cigraph.simulation import random_process
 
 
 def evidence_of(series, **options):
-    evidence = explain(rank_graphs(series, **{"lags": "1-3", "top": 1} | options).best)
+    evidence = explain(rank_graphs(series, **{"lags": "1-3", "top": 1, "model": "measured"} | options).best)
     assert_well_formed(evidence)
     return evidence
 
@@ -29,7 +29,8 @@ def assert_well_formed(evidence):
         assert record["p_value"] is None or 0 <= record["p_value"] <= record["q_value"] + 1e-12 <= 1 + 1e-12
         assert record["sentence"] == evidence.sentence(*record["pair"][::-1])
         assert " nan" not in record["sentence"]
-        assert 1 <= record["sentence"].count(". ") + 1 <= 2
+        additions = sum(bool(record[name]) for name in ("leader", "shared", "explained_by"))
+        assert 1 <= record["sentence"].count(". ") + 1 - additions <= 2
     assert 3 <= evidence.summary.count(". ") + 1 <= 4
 
 
@@ -155,4 +156,4 @@ def test_it_can_be_cancelled():
     ("step", "words"), [(None, "12 rows"), ("1h", "12 hours"), ("1D", "12 days"), ("10ms", "0.12 seconds")]
 )
 def test_periods_are_in_the_series_own_time(step, words):
-    assert Wording((), (), step and pd.Timedelta(step)).duration(12) == words
+    assert duration(12, step and pd.Timedelta(step)) == words

@@ -9,6 +9,7 @@ import cigraph
 from cigraph.experiments import lessons, morals
 from cigraph.experiments.fakes import FAKES
 from cigraph.experiments.lessons import Recovery
+from cigraph.experiments.slow import slow_link
 from cigraph.figures.spectra import ModelSpectra
 
 GRAPHS = st.sets(st.sampled_from([("A", "B"), ("A", "C"), ("B", "C")])).map(lambda edges: nx.Graph(sorted(edges)))
@@ -61,3 +62,12 @@ def test_the_grid_of_spectra_has_a_key_and_a_scale_and_counts_its_channels():
     assert set(figure.layout.yaxis2.ticktext) == {"0", "1"}
     key = {trace.name for trace in figure.data if trace.showlegend is not False}
     assert key == {"Direct", "Overall", "Power", "Measured", "Model"}
+
+
+@pytest.mark.parametrize("noise", [1, 4, 10])
+def test_the_slow_lesson_tells_where_the_link_shows(noise):
+    views = slow_link(noise)
+    assert views["1 day"].is_exact and not any(view.false for view in views.values())
+    assert noise == 1 or views["1 hour"].missed == [("Well", "Spring")]
+    for step, view in views.items():
+        assert ("are linked" in morals.on_slow_link(views, step)) == view.is_exact

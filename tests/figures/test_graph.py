@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 from hypothesis import given, strategies as st
 
-from cigraph.figures.graph import change_figure, edge_changes, graph_figure, legible_strength, matrix_figure
+from cigraph.figures.graph import change_figure, edge_changes, graph_figure, matrix_figure
 from cigraph.figures.network import Link, network_figure
 from cigraph.figures.placement import communities, ring_layout
 from cigraph.figures.style import literal
@@ -45,11 +45,6 @@ def test_communities_are_found_and_lie_together():
     assert {frozenset(group) for group in groups[:3]} == {frozenset(f"c{n}" for n in range(k, 24, 3)) for k in range(3)}
     assert groups[3] == ["c24"]
     assert list(ring_layout(planted())) == [name for group in groups for name in group]
-
-
-def test_the_default_filter_hides_only_a_crowd_of_weak_edges():
-    assert legible_strength(graph_of("ABC", AB=1e-5)) == 0
-    assert 0.003 < legible_strength(planted()) <= 0.2
 
 
 def test_changes_are_told_apart_by_line_style_as_well_as_colour():

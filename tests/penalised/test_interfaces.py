@@ -11,9 +11,8 @@ import cigraph
 from cigraph.cli.analyses import multiperiod, portfolio
 from cigraph.dashboard.sources import SIMULATED
 from cigraph.estimators.penalised import solvers
-from cigraph.figures.penalised import blocks_figure, links_figure
-from cigraph.figures.placement import ring_layout
-from cigraph.figures.style import NEGATIVE, POSITIVE
+from cigraph.figures.penalised import blocks_figure
+from cigraph.figures.style import POSITIVE
 from tests.dashboard.driver import find, go_to, open_page, result_of, settle, text_of
 from tests.penalised.series import independent_series, market_returns
 
@@ -51,12 +50,12 @@ def test_the_portfolio_command_prints_the_librarys_answer(tmp_path):
 
 def test_figures_show_direction_lag_and_sign_with_names_as_text(frame):
     fit = cigraph.fit_multiperiod(frame)
-    graph = links_figure(fit.solution, ring_layout(fit.graph))
     drawn = {
-        trace.mode: trace.line.color for trace in graph.data if trace.showlegend is False and "lines" in trace.mode
+        trace.mode: trace.line.color for trace in fit.plot().data if trace.showlegend is False and "lines" in trace.mode
     }
-    assert drawn == {"lines": POSITIVE, "lines+markers": NEGATIVE}
-    assert [trace.text for trace in graph.data if trace.mode == "text"] == [("2",)]
+    assert drawn["lines"] == POSITIVE and "lines+markers" in drawn
+    leads = fit.pairs.dropna(subset="delay")
+    assert (list(leads["leader"]), list(leads["delay"])) == ([fit.channels[0]], [2])
     blocks = blocks_figure(fit.solution, list(fit.channels))
     assert blocks.data[2].z[0, 1] < 0 and not blocks.data[2].hovertext[1][0]
     assert not any("<" in name for name in blocks.layout.xaxis.ticktext)

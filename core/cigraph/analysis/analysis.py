@@ -91,13 +91,14 @@ class Analysis:
     @property
     def model(self) -> Model | None:
         """The one model that every view and export describes. A portfolio and a batch have none."""
-        return None if self.topic in (PortfolioSettings, BatchSettings) else self.get(RowSettings)
+        model = None if self.topic in (PortfolioSettings, BatchSettings) else self.get(RowSettings)
+        return None if model is None else model.with_min_strength(self.choices.get("min_strength"))
 
     @property
     def model_list(self) -> ModelList | None:
         """The ranking or the path that `model` was chosen from."""
         found = self.get(self.estimator) if self.model is not None else None
-        return found if isinstance(found, ModelList) else None
+        return found.with_min_strength(self.choices.get("min_strength")) if isinstance(found, ModelList) else None
 
     @property
     def findings(self) -> dict[Question, Any]:
@@ -112,13 +113,19 @@ class Analysis:
 
     def display_for(self, model: Model) -> DisplaySettings:
         display = self.settings(DisplaySettings)
-        return replace(display, centre=None) if self.forgiving and display.centre not in model.channels else display
+        if not self.forgiving:
+            return display
+        centre = display.centre if display.centre in model.all_channels else None
+        return replace(display, centre=centre, scale=display.scale if display.scale in model.scales else None)
 
     def to_dict(self) -> dict[str, Any]:
         """The result's JSON."""
         if isinstance(self.result, ModelList):
-            return self.result.to_dict(self.model.row if self.model is not None else None)
-        return self.result.to_dict()
+            listed = self.result.with_min_strength(self.choices.get("min_strength"))
+            return listed.to_dict(self.model.row if self.model is not None else None)
+        return (
+            self.model.to_dict() if self.model is not None and isinstance(self.result, Model) else self.result.to_dict()
+        )
 
     def changed(self, **fields: Any) -> "Analysis":
         """With other fields, and without the answers that no longer apply."""
@@ -148,6 +155,13 @@ class Analysis:
         # A row means nothing in another list.
         rows = {topic: row for topic, row in self.rows.items() if new.question(topic) == self.question(topic)}
         return replace(new, rows=rows)
+
+    def with_model(self, kind: str) -> "Analysis":
+        """Ranking this kind of model. If the present ranking searched it too, that is the answer."""
+        ranking, new = self.get(RankSettings), self.choose(model=kind)
+        question = new.question(RankSettings)
+        rival = ranking.switched(question.settings) if ranking is not None and ranking.kind != kind else None
+        return new if rival is None else new.with_answer(question, rival)
 
     def with_row(self, estimator: Topic, row: int | None) -> "Analysis":
         rows = {**self.rows, estimator: row}

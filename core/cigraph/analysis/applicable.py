@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from cigraph.model.space import all_channels
 from cigraph.preparation.prepared import Prepared
 from cigraph.reading.result import Reading
 from cigraph.settings.base import Kind
@@ -31,9 +32,9 @@ def _for_table(settings: Any, reading: Reading) -> dict[str, Any]:
 
 
 def _for_series(settings: Any, prepared: Prepared) -> dict[str, Any]:
-    known = {*prepared.channels, *dict(prepared.left_out)}
+    known = {*all_channels(prepared), *dict(prepared.left_out)}
     changes: dict[str, Any] = {"adjust": tuple(name for name in settings.adjust if name in known)}
-    drawn = set(prepared.channels) - set(settings.adjust)
+    drawn = set(all_channels(prepared)) - set(settings.adjust)
     for name in ("force", "forbid") if isinstance(settings, RankSettings) else ():
         changes[name] = tuple(pair for pair in getattr(settings, name) if drawn.issuperset(pair))
     return changes

@@ -66,14 +66,15 @@ def _own_analysis(result: Any) -> Analysis:
 def _of_model(model: Model) -> Analysis:
     estimator = type(model.settings)
     analysis = Analysis(source=Source.from_table(model.prepared.table), topic=RowSettings, estimator=estimator)
-    analysis = analysis.choose(**model.prepared.settings.changed(), **model.settings.changed()).work_out(ReadSettings)
+    analysis = analysis.choose(**model.prepared.settings.changed(), **model.settings.changed())
+    analysis = analysis.choose(min_strength=model.min_strength).work_out(ReadSettings)
     analysis = analysis.with_answer(analysis.question(PreparationSettings), model.prepared)
     analysis = analysis.with_row(estimator, None if model.is_best else model.row)
     return analysis.with_answer(analysis.question(RowSettings), model)
 
 
 def _with_finding(analysis: Analysis, finding: Finding) -> Analysis:
-    if not isinstance(finding, Finding) or finding.model is not analysis.model:
+    if not isinstance(finding, Finding) or finding.model is not analysis.get(RowSettings):
         raise DataError(
             "Every further answer must be about the model that is described. "
             "Pass that ranking or model to bootstrap_graph, rolling_graphs, compare_groups or check_model."

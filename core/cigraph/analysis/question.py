@@ -9,8 +9,9 @@ import pandas as pd
 from cigraph.analysis.source import Source
 from cigraph.api.next_steps import check_with_steps
 from cigraph.api.reading import inspect
-from cigraph.estimators.autoregressive.estimator import fit, rank
+from cigraph.estimators.autoregressive.estimator import fit
 from cigraph.estimators.penalised.estimator import penalise
+from cigraph.estimators.ranking import rank
 from cigraph.model.ranking import ModelList
 from cigraph.numerics import one_blas_thread
 from cigraph.portfolio.walk_forward import build

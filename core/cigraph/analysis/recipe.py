@@ -126,6 +126,8 @@ class Recipe:
         if spelling.variable != "model":
             row = question.settings.changed().get("row")
             lines += [f"print({spelling.variable})", f"model = {spelling.variable}{f'[{row - 1}]' if row else '.best'}"]
+        if (least := self.analysis.choices.get("min_strength")) is not None:
+            lines.append(f"model = model.with_min_strength({least!r})")
         return [*lines, "print(model.summary)"]
 
     def _finding_lines(self, question: Question) -> list[str]:

@@ -146,7 +146,7 @@ def refit_path(path: PenaltyPath, ranking: Ranking, *, progress: ProgressCallbac
     >>> list(cigraph.refit_path(cigraph.penalty_path(frame), cigraph.rank_graphs(frame)))
     ['lambda1', 'edges', 'added', 'dropped', 'score', 'delta']
     """
-    best = ranking.best
+    best = ranking.measured.best
     assert isinstance(best, AutoregressiveModel)
     if (path.best.space.names, path.channels) != (best.space.names, best.channels):
         raise DataError("The path and the ranking have different channels. Make both from one series, adjusted alike.")

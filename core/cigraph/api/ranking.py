@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from typing import Any
 
-from cigraph.estimators.autoregressive.estimator import fit, rank
+from cigraph.estimators.autoregressive.estimator import fit
 from cigraph.estimators.inputs import Table, prepared_for, refuse_too_wide_to_rank
+from cigraph.estimators.ranking import rank
 from cigraph.model.base import Model
 from cigraph.model.ranking import Ranking
 from cigraph.model.space import Pair
 from cigraph.progress import ProgressCallback, silent
 from cigraph.public import public
 from cigraph.settings.base import Options
+from cigraph.settings.display import LinkSettings
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.ranking import FitSettings, RankSettings
 
@@ -43,7 +45,8 @@ def rank_graphs(
     progress : callable, optional
         Called with each `Progress`. If it raises `Cancelled`, the best so far is returned.
     **options
-        The other fields of `RankSettings`, such as `force`, `forbid` and `adjust`, and the options of `prepare`.
+        The other fields of `RankSettings`, such as `model`, `force`, `forbid` and `adjust`; `min_strength`, which
+        says from where on a link is a main one; and the options of `prepare`.
 
     Returns
     -------
@@ -58,10 +61,11 @@ def rank_graphs(
     True
     """
     named = {"lags": lags, "top": top, "criterion": criterion, "search": search}
-    given = Options(named | options, RankSettings, PreparationSettings)
+    given = Options(named | options, RankSettings, LinkSettings, PreparationSettings)
     settings = given[RankSettings]
     refuse_too_wide_to_rank(series, given[PreparationSettings])
-    return rank(prepared_for(series, given, progress, settings.adjust), settings, progress)
+    ranking = rank(prepared_for(series, given, progress, settings.adjust), settings, progress)
+    return ranking.with_min_strength(given[LinkSettings].min_strength)
 
 
 @public

@@ -9,7 +9,7 @@ import pandas as pd
 from cigraph.numerics import one_blas_thread
 from cigraph.public import public
 from cigraph.settings.simulation import SimulationSettings
-from cigraph.simulation import random_process
+from cigraph.simulation import as_sensed, random_process
 
 
 @public
@@ -19,7 +19,8 @@ def simulate(**options: Any) -> tuple[pd.DataFrame, nx.Graph]:
     Parameters
     ----------
     **options
-        `channels`, `rows`, `lag`, `edges` (how many) and `seed`.
+        `channels`, `rows`, `lag`, `edges` (how many) and `seed`. `drivers` (how many) and `noise` (a share of the
+        variance) hide the network as real sensors do.
 
     Returns
     -------
@@ -37,4 +38,4 @@ def simulate(**options: Any) -> tuple[pd.DataFrame, nx.Graph]:
     random = np.random.default_rng(settings.seed)
     with one_blas_thread():
         process = random_process(settings.channels, settings.lag, settings.edges, random)
-        return process.sample(settings.rows, random), process.graph
+        return as_sensed(process.sample(settings.rows, random), settings.drivers, settings.noise, random), process.graph

@@ -39,7 +39,7 @@ def _ranking(ranking: Ranking, model: Model, all_pairs: bool) -> None:
     table["difference"] += ["" if listed.certified else " (fit not certified)" for listed in ranking]
     say(f"{ranking.status} Scored on {ranking.samples:,} rows.\n")
     print_table(table, **{name: ",.2f"}, delta=",.2f", weight=".2f")
-    say(f"\nThe rest describes {model.description}.")
+    say("\n" + textwrap.fill(f"{ranking.reason} The rest describes {model.description}.".strip(), 110))
     _verdicts(model, all_pairs)
 
 
@@ -139,14 +139,22 @@ def _opening(finding: Finding) -> None:
 
 def _verdicts(model: Model, all_pairs: bool) -> None:
     say(textwrap.fill(model.evidence.summary, 110) + "\n")
-    pairs = model.pairs
+    if model.drivers:
+        say(textwrap.fill(model.drivers.summary, 110) + "\n")
+    pairs = model.pairs.sort_values("main", ascending=False, kind="stable")
     shown = pairs if all_pairs else pairs.head(MOST_VERDICTS)
     table = shown[["channel_a", "channel_b", "verdict", "strength", "score_change", "p_value", "rule"]]
-    table.insert(4, "sign", shown["sign"].map({1: "+", -1: "-", 0: ""}))
+    table.insert(3, "main", shown["main"].map({True: "yes", False: ""}))
+    table.insert(5, "sign", shown["sign"].map({1: "+", -1: "-", 0: ""}))
+    if len(model.scales) > 1:
+        table.insert(6, "scale", shown["scale"].fillna(""))
     table["cautions"] = shown["cautions"].map(", ".join)
     print_table(_without_idle_rule(table), strength=".3f", score_change=",.1f", p_value=".2g")
     if len(shown) < len(pairs):
         say(f"... and {len(pairs) - len(shown):,} weaker pairs, which --pairs prints.")
+    leads = [model.evidence.wording.leading(row) for row in shown.itertuples() if row.main or all_pairs]
+    if any(leads):
+        say("\n" + "\n".join(filter(None, leads)))
 
 
 def _pairs(table: pd.DataFrame, **formats: str) -> None:

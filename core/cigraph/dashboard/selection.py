@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import networkx as nx
+import pandas as pd
 import streamlit as st
 
 from cigraph.analysis.analysis import Analysis
@@ -17,6 +18,7 @@ from cigraph.dashboard.running import run_job, start_job
 from cigraph.dashboard.state import current, focus_on, look_at, update
 from cigraph.dashboard.text import as_markdown
 from cigraph.dashboard.widgets import show_figure
+from cigraph.errors import DataError
 from cigraph.evidence.evidence import Evidence
 from cigraph.figures.model import GraphDrawing
 from cigraph.figures.names import short_names
@@ -38,7 +40,7 @@ class Selection:
 
     @cached_property
     def drawing(self) -> GraphDrawing:
-        return drawing_of(self.analysis, self.model, self.ranking)
+        return drawing_of(self.analysis, self.model, self.ranking, waits=False)
 
     @property
     def graph(self) -> nx.Graph:
@@ -51,7 +53,7 @@ class Selection:
         if pair and all(name in self.graph for name in pair):
             return pair
         edges, channels = self.graph.edges, self.model.channels
-        return max(edges, key=lambda edge: edges[edge]["strength"], default=(channels[0], channels[1]))
+        return max(edges, key=lambda edge: (edges[edge]["main"], edges[edge]["strength"]), default=channels[:2])  # type: ignore[return-value]
 
     def select_row(self, place: int) -> None:
         update(lambda analysis: analysis.with_row(RankSettings, place + 1))
@@ -65,18 +67,35 @@ class Selection:
         if not self.searching and not self.model.known_evidence:
             request, question = Request("evidence", (self.model,)), self.analysis.question(RowSettings)
             start_job("evidence", request, self.model.explain, question, patience=0.3)
-        return next(iter(self.model.known_evidence), None)
+        return self._known_evidence()
 
     def evidence(self) -> Evidence | None:
         """The evidence, or else its progress. It waits for the search to end."""
         if self.searching or self.model.known_evidence:
             st.empty()
-            return next(iter(self.model.known_evidence), None)
-        question = self.analysis.question(RowSettings)
-        return run_job("evidence", "evidence", self.model.explain, (self.model,), question).value
+        else:
+            run_job("evidence", "evidence", self.model.explain, (self.model,), self.analysis.question(RowSettings))
+        return self._known_evidence()
+
+    def _known_evidence(self) -> Evidence | None:
+        model = self.model.with_min_strength(self.analysis.choices.get("min_strength"))
+        return model.evidence if model.known_evidence else None
+
+    @property
+    def pair_model(self) -> Model:
+        """The model at the step at which both channels of the pair are recorded."""
+        try:
+            return self.model.holding(*self.pair, scale=self.drawing.display.scale)
+        except DataError:  # they share no time
+            return self.model.holding(self.pair[0])
+
+    def delays(self) -> pd.DataFrame | None:
+        """The pair's partial cross-correlation. It needs the evidence."""
+        model, pair, question = self.model, self.pair, self.analysis.question(self.analysis.estimator)
+        return run_job("delays", ("delays", pair), lambda _: model.cross_correlation(*pair), (model,), question).value
 
     def spectra(self) -> ModelSpectra | None:
-        model, question = self.model, self.analysis.question(self.analysis.estimator)
+        model, question = self.pair_model, self.analysis.question(self.analysis.estimator)
         return run_job("spectra", "spectra", lambda _: ModelSpectra.of(model), (model,), question).value
 
 
@@ -104,11 +123,11 @@ def draw_pair(
 ) -> None:
     """Boxes to pick two channels, what the data say about them, and their spectra."""
     a, b = selection.pair
-    channels = selection.model.channels
+    channels = selection.model.all_channels
     look = {"options": channels, "format_func": short_names(channels, 18).get, "label_visibility": "collapsed"}
     left, right = st.columns(2, gap="xsmall")
     show_value(left.selectbox, "One channel", f"{page}_first", a, lambda name: selection.select_pair((name, b)), **look)
     show_value(right.selectbox, "The other", f"{page}_second", b, lambda name: selection.select_pair((a, name)), **look)
     st.markdown(as_markdown(evidence.sentence(a, b)) if evidence else ":gray[The verdict follows in a moment.]")
-    if spectra:
+    if spectra and {a, b} <= set(spectra.graph):
         show_figure(pair_figure(spectra, a, b, height), "pair_spectra")

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
+from scipy.spatial.distance import squareform
 
 from cigraph.model.autoregression.curvature import pair_curvatures, wald_costs
 from cigraph.model.autoregression.dual import DualPoint
+from cigraph.model.base import Model
 from cigraph.model.strengths import Strengths
-from cigraph.numerics import Flags, Floats, Integers
+from cigraph.numerics import Flags, Floats, Integers, upper
 from cigraph.preparation.columns import runs_of
 from cigraph.preparation.moments import batches
 from cigraph.preparation.prepared import LOW_WEIGHT, Prepared
@@ -23,20 +25,24 @@ FEWEST_EPISODES = 3
 EPISODE_GAP = 6  # steps; jumps that are closer belong to one episode
 
 
-def common_effects(strengths: Strengths, matrix: Floats, prices: Floats) -> Integers:
-    """For each edge whose ends are unrelated on their own, the shared neighbour that links them.
+def edge_prices(model: Model) -> Floats:
+    """Each pair's penalty per sample: less coherence earns no edge. It is BIC's, which stands clear of chance."""
+    shares = upper(model.moments.pair_share).clip(1 / model.samples, 1)
+    return (2 * model.lag + 1) * np.log(model.samples) / (shares * model.samples)
 
-    `matrix` holds the strengths by channel, and `prices` the penalties per lag vector: less coherence earns no edge.
-    """
+
+def common_effects(strengths: Strengths, prices: Floats) -> Integers:
+    """For each edge whose ends are unrelated on their own, the shared neighbour that links them."""
+    matrix = squareform(strengths.overall)
     first, second = np.triu_indices(len(matrix), 1)
     shared = np.minimum(matrix[first], matrix[second])
-    unrelated = strengths.coherence < np.minimum(prices, strengths.overall / 4)
+    unrelated = strengths.network_coherence < np.minimum(prices, strengths.overall / 4)
     return np.where(unrelated & shared.any(axis=1), shared.argmax(axis=1), NOBODY)
 
 
-def noisy_neighbours(complete: DualPoint, matrix: Floats, prices: Floats) -> Integers:
+def noisy_neighbours(complete: DualPoint, strengths: Floats, prices: Floats) -> Integers:
     """For each edge, the shared neighbour in which some amount of white noise would explain it away."""
-    layout, n = complete.layout, len(matrix)
+    layout, n, matrix = complete.layout, complete.layout.channel_count, squareform(strengths)
     edges = np.flatnonzero(matrix[layout.first, layout.second])
     culprits = np.full(len(prices), NOBODY)
     if not len(edges):

@@ -1,14 +1,17 @@
 """What a model says about every pair, as users read it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from html import escape
-from typing import Any
+from typing import Any, Self
 
+import networkx as nx
 import pandas as pd
 
 from cigraph.errors import DataError, unknown_name
 from cigraph.evidence.wording import Wording
+from cigraph.model.space import graph_of
+from cigraph.result import PAIR_COLUMNS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -16,6 +19,7 @@ class Evidence:
     """`table` has a row for each pair, the strongest first. docs/results.md describes its columns."""
 
     table: pd.DataFrame
+    by_scale: pd.DataFrame  # a row for each pair at each step
     wording: Wording
 
     @cached_property
@@ -46,13 +50,40 @@ class Evidence:
         >>> "x1 and x2" in cigraph.rank_graphs(frame).best.evidence.sentence("x2", "x1")
         True
         """
-        a, b = str(a), str(b)
+        return self.wording.sentence(self.row(str(a), str(b)))
+
+    def row(self, a: str, b: str) -> Any:
         for name in (a, b):
             if name not in self.wording.channels:
                 raise unknown_name("channel", name, self.wording.channels)
         if a == b:
             raise DataError(f"A pair is two different channels, but '{a}' is given twice. Name another channel.")
-        return self.wording.sentence(self._rows[frozenset((a, b))])
+        return self._rows[frozenset((a, b))]
+
+    def with_min_strength(self, strength: float | None) -> Self:
+        """With every link that is this strong at some step as a main one. None keeps the usual rule."""
+        if strength is None:
+            return self
+        table, by_scale = self.table, self.by_scale
+        forced = table["rule"] == "forced"
+        return replace(
+            self,
+            table=table.assign(main=(table["verdict"] == "linked") & (forced | (table["strongest"] >= strength))),
+            by_scale=by_scale.assign(main=by_scale["linked"] & (by_scale["strength"] >= strength)),
+        )
+
+    def graph(self, scale: str | None = None) -> nx.Graph:
+        """The links at any step, or at this one. `slow` marks those that the finest step does not show."""
+        links = self.table[self.table["verdict"] == "linked"]
+        links = links.assign(
+            slow=links["scale"] != self.wording.scales[0].label,
+            timing=[self.wording.leading(row) or None for row in links.itertuples()],
+        )
+        if scale is not None:
+            own = self.by_scale[self.by_scale["linked"] & (self.by_scale["scale"] == scale)]
+            links = own.merge(links[[*PAIR_COLUMNS, "leader", "delay", "timing", "slow", "rule"]], on=PAIR_COLUMNS)
+        more = ["main", "sign", "scale", "slow", "leader", "delay", "timing"]
+        return graph_of(self.wording.channels, links, more=more)
 
     def with_sentences(self) -> pd.DataFrame:
         """The table, with each pair's `sentence`."""

@@ -1,122 +1,116 @@
-"""Every pair's figures, verdict and cautions, gathered in one table."""
-
-from typing import Any
+"""Every pair's verdict, from all the steps and delays that were examined."""
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.csgraph import dijkstra
-from scipy.spatial.distance import squareform
 
-from cigraph.evidence import cautions
 from cigraph.evidence.evidence import Evidence
-from cigraph.evidence.significance import false_discovery_rates, significance
-from cigraph.evidence.wording import NEGLIGIBLE, Wording
-from cigraph.model.autoregression.dual import DualPoint, dual_of
+from cigraph.evidence.one_step import NEGLIGIBLE, StepEvidence, partial_correlations, unknown_pairs
+from cigraph.evidence.significance import combined, false_discovery_rates
+from cigraph.evidence.wording import Wording
 from cigraph.model.base import Model
-from cigraph.model.space import never_together
-from cigraph.model.strengths import Strengths, strengths_of
-from cigraph.numerics import Floats, Integers, one_blas_thread, upper
-from cigraph.preparation.prepared import Prepared
+from cigraph.model.scales import scale_of
+from cigraph.model.space import GraphSpace
+from cigraph.numerics import one_blas_thread
+from cigraph.preparation.sharing import shared_components
 from cigraph.progress import Progress, ProgressCallback, silent
+from cigraph.result import PAIR_COLUMNS, pairs_in
 from cigraph.work import Work
+
+FALSE_LINK = 0.05  # the risk of any false link at the slower steps together
+LARGEST_P = 1e-3  # of a link that only a slower step shows
+SIGNS = 0.01  # a pair with a smaller p-value anywhere is not called negligible
+COLUMNS = [
+    *PAIR_COLUMNS,
+    *("verdict", "main", "strength", "scale", "leader", "delay", "delay_low", "delay_high", "sign"),
+    *("strength_slow", "strength_fast", "peak_period", "strongest_scale", "strongest", "correlation", "coherence"),
+    *("score_change", "approximate", "p_value", "q_value", "bound", "signs", "through", "shared"),
+    *("cautions", "noise_in", "common_effect", "episodes", "explained_by", "rule"),
+]
+BY_SCALE = [*PAIR_COLUMNS, "scale", "linked", "main", "strength", "sign", "p_value"]
 
 
 @one_blas_thread()
 def explain(model: Model, progress: ProgressCallback = silent) -> Evidence:
     work = Work(lambda: progress(Progress("Weighing the evidence for each pair")))
-    table = _pair_table(model, work)
-    table.insert(table.columns.get_loc("p_value") + 1, "q_value", false_discovery_rates(table["p_value"].to_numpy()))
-    table = table.sort_values(["strength", "bound"], ascending=False, kind="stable", ignore_index=True)
-    return Evidence(table, Wording(model.channels, model.space.adjusted, model.prepared.step))
-
-
-def _pair_table(model: Model, work: Work) -> pd.DataFrame:
-    absent, apart = model.estimate.absent, never_together(model.moments)
-    strengths = strengths_of(model.estimate)
-    complete = _complete_fit(model, work)
-    p_values = bounds = changes = np.full(len(absent), np.nan)
-    approximate = np.ones(len(absent), bool)
-    if complete is not None:
-        ends = model.prepared.sample_rows(model.moments.lag)
-        tests = significance(complete, model.prepared, ends, upper(model.moments.pair_share))
-        p_values, bounds = tests.p_values, tests.bounds
-        work.tick()
-        changes, approximate = model.score_changes(complete, Work(work.on_tick))
-    covariance = model.moments.shortened(0).matrix
-    deviations = np.sqrt(covariance.diagonal())
-    names = np.array(model.space.names, object)
-    table = model.space.table(
-        verdict=np.select([~absent, (bounds < NEGLIGIBLE) & ~apart], ["linked", "negligible"], "undecided"),
-        strength=strengths.overall,
-        strength_slow=strengths.slow,
-        strength_fast=strengths.fast,
-        peak_period=strengths.peak_period,
-        sign=strengths.sign.astype(int),
-        correlation=upper(covariance / np.outer(deviations, deviations)),
-        coherence=strengths.coherence,
-        score_change=changes,
-        approximate=approximate & ~apart,
-        p_value=p_values,
-        bound=np.where(absent, bounds, np.nan),
-        through=[tuple(names[route]) for route in _routes(squareform(strengths.overall))],
-        **_cautions(model, strengths, complete, changes),
+    steps = [_at_each_step(part, model, work) for part in model.parts or [model]]
+    stack = pd.concat([table for tables, _ in steps for table in tables], ignore_index=True)
+    table = _verdicts(stack)
+    space = GraphSpace(model.all_channels, (), model.space.force, model.space.forbid)
+    unknown = unknown_pairs(space, set(table["pair"]))
+    table = pd.concat([table, unknown], ignore_index=True) if len(unknown) else table
+    shared = {frozenset(pair): phrases for pair, phrases in shared_components(model.prepared).items()}
+    table = table.assign(
+        q_value=false_discovery_rates(table["p_value"].to_numpy()),
+        shared=[shared.get(frozenset(pair), ()) for pair in pairs_in(table)],
     )
-    table.loc[apart[table.index], ["correlation", "coherence", "score_change", "p_value", "bound"]] = np.nan
-    return table
+    table = table.sort_values(["strength", "bound"], ascending=False, kind="stable", ignore_index=True)
+    adjusted = tuple(dict.fromkeys(name for each in model.at_each_step for name in each.space.adjusted))
+    scales, reach = tuple(model.scales.values()), min(reach for _, reach in steps)
+    wording = Wording(space.names, adjusted, model.prepared.step, scales, reach)
+    return Evidence(table[COLUMNS], stack[BY_SCALE], wording)
 
 
-def _complete_fit(model: Model, work: Work) -> DualPoint | None:
-    """The model with every edge, which the tests rest on. A penalised fit may have too few rows for it."""
-    moments = model.moments.shortened(model.lag)
-    if moments.samples < len(moments.matrix) + moments.channel_count:
-        return None
-    dual = dual_of(moments, work)
-    return dual.at(dual.layout.zeros())
+@one_blas_thread()
+def cross_correlation(model: Model, a: str, b: str) -> pd.DataFrame:
+    scale = model.evidence.row(a, b).scale
+    own = model.holding(a, b, scale=scale)
+    partial = partial_correlations(own)
+    pair = np.flatnonzero(own.space.flags([(a, b)]))
+    steps = scale_of(own.prepared, model.prepared).steps * (1 if own.space.pairs[pair[0]][0] == a else -1)
+    columns = {"correlation": partial.between_news(pair)[0], "chance": 1.96 * partial.errors[pair[0]]}
+    delays = pd.Index(partial.delays(pair)[0] * steps, name="delay")
+    return pd.DataFrame(columns, delays.astype(int) if float(steps).is_integer() else delays).sort_index()
 
 
-def _cautions(model: Model, strengths: Strengths, complete: DualPoint | None, changes: Floats) -> dict[str, Any]:
-    """The columns that say how an edge, or its absence, can mislead."""
-    prepared, absent = model.prepared, model.estimate.absent
-    ends = prepared.sample_rows(model.moments.lag)
-    # BIC's price even under another criterion: the cautions ask whether a link stands clear of chance.
-    shares = upper(model.moments.pair_share).clip(1 / len(ends), 1)
-    prices = (2 * model.lag + 1) * np.log(len(ends)) / (shares * len(ends))
-    matrix = squareform(strengths.overall)
-    effects = cautions.common_effects(strengths, matrix, prices)
-    noisy, episodes = np.full(len(absent), cautions.NOBODY), {}
-    if complete is not None:
-        noisy = cautions.noisy_neighbours(complete, matrix, prices)
-        episodes = cautions.episodes(complete, prepared, ends, absent & ~(changes <= 0), prices)
-    raised = {
-        "derived": strengths.overall > cautions.DERIVED,
-        "episodes": np.isin(np.arange(len(absent)), list(episodes)),
-        "common_effect": effects != cautions.NOBODY,
-        "noise": noisy != cautions.NOBODY,
-    }
-    names, pairs = np.array([*model.space.names, ""], object), range(len(absent))
-    return {
-        "cautions": [tuple(name for name in raised if raised[name][pair]) for pair in pairs],
-        "noise_in": names[noisy],
-        "common_effect": names[effects],
-        "episodes": [_labels(prepared, episodes[pair]) if pair in episodes else () for pair in pairs],
-    }
+def _at_each_step(model: Model, whole: Model, work: Work) -> tuple[list[pd.DataFrame], int]:
+    """A table of the pairs at each step, finest first, and the longest delay that was examined."""
+    own = StepEvidence.of(model, work, is_finest=True)
+    slower = [StepEvidence.of(each, work, is_finest=False) for each in model.slower]
+    largest_p = min(LARGEST_P, FALSE_LINK / max(sum(len(step.table) for step in slower), 1))
+    tables, seen, found = [], set[frozenset[str]](), set[frozenset[str]]()
+    for step in (own, *slower):
+        scale, table = scale_of(step.model.prepared, whole.prepared), step.table
+        is_first, is_known = ~table["pair"].isin(seen), table["pair"].isin(found)
+        is_news = is_first | own.leaves_room_for(step, scale.steps / scale_of(model.prepared, whole.prepared).steps)
+        # Drivers are known too roughly in slow changes to tell a link from their work.
+        is_sure = is_news & (table["p_value"] < largest_p) & ~own.share_a_driver(table["pair"])
+        is_new = table["edge"] & ~is_known & (is_first | is_sure)
+        linked = is_new | (table["edge"] & is_known)
+        is_sign = (
+            is_news & ~is_first & (table["p_value"] < SIGNS / max(len(slower), 1)) & (table["bound"] >= NEGLIGIBLE)
+        )
+        tables.append(
+            step.completed(linked.to_numpy(), is_new.to_numpy(), scale.steps).assign(
+                scale=scale.label,
+                is_first=is_first,
+                counts=is_first | (model.drivers is None),
+                signs=table["signs"].mask(is_sign, f"at a step of {scale.words}"),
+            )
+        )
+        seen.update(table["pair"])
+        found.update(table["pair"][linked])
+    return tables, own.reach
 
 
-def _routes(matrix: Floats) -> list[list[int]]:
-    """For each absent pair, the channels on the chain of edges between them with the largest product of strengths."""
-    lengths = 1e-9 - np.log(matrix, where=matrix > 0, out=np.full_like(matrix, -np.inf))
-    towards = dijkstra(lengths, return_predecessors=True)[1].tolist()
-    routes = []
-    for a, b in zip(*np.triu_indices(len(matrix), 1), strict=True):
-        route, place = [], a
-        while not matrix[a, b] and (place := towards[b][place]) >= 0 and place != b:
-            route.append(int(place))
-        routes.append(route)
-    return routes
+def _verdicts(stack: pd.DataFrame) -> pd.DataFrame:
+    """A pair is described at the finest step at which it is linked, or else at the finest that holds it."""
+    pairs = pd.Series(pd.factorize(stack["pair"])[0])
+    table = stack.loc[stack["linked"].groupby(pairs).idxmax()].reset_index(drop=True)
+    strongest = stack.loc[stack["strength"].groupby(pairs).idxmax()].reset_index(drop=True)
+    signs = stack.loc[(stack["signs"] != "").groupby(pairs).idxmax()].reset_index(drop=True)
+    linked = table["linked"]
 
-
-def _labels(prepared: Prepared, rows: Integers) -> tuple[str, ...]:
-    if prepared.step is None:
-        return tuple(f"row {row}" for row in prepared.index[rows])
-    spelling = "%Y-%m-%d" if prepared.step >= pd.Timedelta(days=1) else "%Y-%m-%d %H:%M"
-    return tuple(time.strftime(spelling) for time in prepared.index[rows])
+    # The series' own lags are the likeliest place for a link. The delays and the slower steps share the rest.
+    own = stack["p_value"][stack["is_first"]].to_numpy()
+    others = pd.concat([stack["p_value"].where(stack["counts"] & ~stack["is_first"]), stack["delay_p_value"]])
+    others = others.groupby(np.tile(pairs, 2))
+    is_negligible = (table["bound"] < NEGLIGIBLE) & (signs["signs"] == "")
+    return table.assign(
+        verdict=np.select([linked, is_negligible], ["linked", "negligible"], "undecided"),
+        scale=table["scale"].astype(object).where(linked, None),
+        strongest_scale=strongest["scale"].astype(object).where(linked, None),
+        strongest=strongest["strength"],
+        p_value=combined(own, others.min().to_numpy(), others.count().to_numpy()),
+        bound=np.fmax(table["bound"], signs["bound"]).where(~linked),
+        signs=signs["signs"].where(~linked, ""),
+    )

@@ -6,18 +6,21 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc, ndtri
+from scipy.special import chdtrc, fdtrc, ndtr
 
 from cigraph.model.autoregression.curvature import pair_curvatures
 from cigraph.model.autoregression.dual import DualPoint
+from cigraph.model.estimate import Estimate, LinkEstimates
 from cigraph.model.spectra import inverse_spectrum, midpoint_frequencies
-from cigraph.numerics import Flags, Floats, Integers
+from cigraph.numerics import Complexes, Flags, Floats, Integers
 from cigraph.preparation.moments import lag_vectors
 from cigraph.preparation.prepared import Prepared
 
+FREQUENCIES = midpoint_frequencies(64)
 BLOCKS = 90  # four days each, in a year
 BLOCKS_PER_COEFFICIENT = 8
-CONFIDENCE = 0.95
+CONFIDENT = 1.6448536269514722  # standard errors, for a one-sided limit at 95%
+OWN_WEIGHT = 0.6  # of the test at the series' own step and lags, among all tests of a pair
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +41,33 @@ def significance(complete: DualPoint, prepared: Prepared, ends: Integers, shares
             covariance[pairs], 2 * pair_curvatures(complete, pairs) / samples, resting[pairs] == 2
         )
     covariance /= shares.clip(1 / samples)[:, None, None]
-    root = np.linalg.cholesky(covariance * (1 + 1e-9 * np.eye(width)) + 1e-30 * np.eye(width)).astype(float)
-    statistic = np.square(np.linalg.solve(root, complete.slope[..., None])).sum(axis=(1, 2))
+    inverse = inverse_spectrum(complete.polynomial, FREQUENCIES)
+    statistic, bounds = _statistics_and_bounds(complete.slope / 2, covariance / 4, inverse)
     spare = max(len(blocks) - width, 1)
     p_values = fdtrc(width, spare, statistic * spare / (width * len(blocks)))
-    return Significance(p_values, _strength_bounds(complete, root))
+    return Significance(p_values, bounds)
+
+
+def significance_of_links(links: LinkEstimates, inflation: Floats, estimate: Estimate) -> Significance:
+    """Wald's test on a model's own estimates, with each pair's covariance widened by its `inflation`."""
+    covariance = links.covariances * inflation[:, None, None]
+    statistic, bounds = _statistics_and_bounds(links.coefficients, covariance, estimate.inverse_spectrum(FREQUENCIES))
+    return Significance(chdtrc(links.coefficients.shape[1], statistic), bounds)
+
+
+def peak_p_values(z_scores: Floats, tries: int) -> Floats:
+    """For the largest of so many independent z-scores. NaN without a try."""
+    return _at_least_once(2 * ndtr(-np.abs(z_scores)), tries) if tries > 0 else np.full(len(z_scores), np.nan)
+
+
+def combined(own: Floats, least_other: Floats, others: Integers) -> Floats:
+    """Šidák's weighted test: a pair's own p-value, with the least of so many others that share the remaining weight."""
+    by_own = _at_least_once(own, np.where(others > 0, 1 / OWN_WEIGHT, 1))
+    return np.where(others > 0, np.fmin(by_own, _at_least_once(least_other, others / (1 - OWN_WEIGHT))), own)
+
+
+def _at_least_once(chances: Floats, tries: Floats | int) -> Floats:
+    return -np.expm1(tries * np.log1p(-np.minimum(chances, 1 - 1e-16)))
 
 
 def false_discovery_rates(p_values: Floats) -> Floats:
@@ -94,14 +119,14 @@ def _for_rare_changes(sandwich: Floats, gaussian: Floats, both_rest: Flags) -> F
     return (axes * ratios.clip(1)[:, None]) @ axes.mT
 
 
-def _strength_bounds(complete: DualPoint, root: Floats) -> Floats:
+def _statistics_and_bounds(coefficients: Floats, covariance: Floats, inverse: Complexes) -> tuple[Floats, Floats]:
     """Strength is θᵀAθ, so its root is a length: the estimate's, plus a margin along the least certain direction."""
-    layout, frequencies = complete.layout, midpoint_frequencies(64)
-    diagonal = inverse_spectrum(complete.polynomial, frequencies).diagonal(axis1=1, axis2=2).real.T
-    shifts = np.arange(layout.width)
-    waves = np.cos(2 * np.pi * np.outer(frequencies, shifts)) / len(frequencies)
-    by_shift = 1 / (4 * diagonal[layout.first] * diagonal[layout.second]) @ waves
-    metric = by_shift[:, np.abs(shifts[:, None] - shifts)]
-    estimate = np.einsum("ph,phg,pg->p", complete.slope, metric, complete.slope)
+    shifts, diagonal = np.arange(coefficients.shape[1]), inverse.diagonal(axis1=1, axis2=2).real.T
+    root = np.linalg.cholesky(covariance * (1 + 1e-9 * np.eye(len(shifts))) + 1e-30 * np.eye(len(shifts)))
+    statistic = np.square(np.linalg.solve(root, coefficients[..., None])).sum(axis=(1, 2))
+    first, second = np.triu_indices(len(diagonal), 1)
+    waves = np.cos(2 * np.pi * np.outer(FREQUENCIES, shifts)) / len(FREQUENCIES)
+    metric = (1 / (diagonal[first] * diagonal[second]) @ waves)[:, np.abs(shifts[:, None] - shifts)]
+    estimate = np.einsum("ph,phg,pg->p", coefficients, metric, coefficients)
     variance = np.linalg.eigvalsh(root.mT @ metric @ root)[:, -1]
-    return np.minimum((np.sqrt(estimate.clip(0)) + ndtri(CONFIDENCE) * np.sqrt(variance)) ** 2, 1.0)
+    return statistic, np.minimum((np.sqrt(estimate.clip(0)) + CONFIDENT * np.sqrt(variance)) ** 2, 1.0)

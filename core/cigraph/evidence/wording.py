@@ -7,19 +7,21 @@ from typing import Any
 import pandas as pd
 
 from cigraph.errors import short_list
+from cigraph.evidence.one_step import NEGLIGIBLE
+from cigraph.model.drivers import DRIVERS
+from cigraph.model.scales import Scale, duration
 from cigraph.model.space import pair_list
 from cigraph.model.strengths import SLOW_STEPS
 from cigraph.result import pairs_in
 
-NEGLIGIBLE = 0.01  # a strength
 RELATED = 0.05  # the mean squared coherence, or squared correlation, from which two channels visibly move together
 GRADES = ((0.25, "strong"), (0.05, "moderate"), (0.0, "weak"))
-UNITS = (("years", 365.25 * 86400), ("days", 86400), ("hours", 3600), ("minutes", 60), ("seconds", 1))
 CAUTIONS = {
     "derived": "one channel may be computed from the other",
     "episodes": "linked only during a few episodes",
     "common_effect": "linked only once a third channel is held fixed",
     "noise": "could be sensor noise in a third channel",
+    "drivers": "could be the work of common drivers",
 }
 RULES = {"forced": "(Forced by you, so not a finding) ", "forbidden": "(Forbidden by you) "}
 
@@ -29,6 +31,8 @@ class Wording:
     channels: tuple[str, ...]
     adjusted: tuple[str, ...]
     step: pd.Timedelta | None
+    scales: tuple[Scale, ...]  # those that were examined, finest first
+    reach: int  # the longest delay that was examined, in steps
 
     def sentence(self, row: Any) -> str:
         """The verdict on one row of the pair table, then its doubts, if any."""
@@ -36,18 +40,36 @@ class Wording:
         rule = RULES.get(row.rule, "")
         if math.isnan(row.correlation):
             return f"{rule}{both} were never recorded at the same time, so nothing is known about their link."
-        verdict = {"linked": self._linked, "negligible": _negligible, "undecided": _undecided}[row.verdict]
+        verdict = {"linked": self._linked, "negligible": self._negligible, "undecided": _undecided}[row.verdict]
         doubts = "; ".join(self._doubts(row))
-        return rule + verdict(row, both) + (f" Caution: {doubts}." if doubts else "")
+        sentences = [verdict(row, both), self.leading(row), _explained(row), _shared(row)]
+        return rule + " ".join(filter(None, sentences)) + (f" Caution: {doubts}." if doubts else "")
+
+    @property
+    def coverage(self) -> str:
+        """The steps and delays that were examined."""
+        first, last = self.scales[0].words, self.scales[-1].words
+        steps = f"a step of {first}" if first == last else f"steps of {first} to {last}"
+        return f"{steps} and delays of up to {self.duration(self.reach)}"
+
+    def leading(self, row: Any) -> str:
+        """Which channel leads, and by how long; empty if that is not clear."""
+        if not isinstance(row.leader, str):
+            return ""
+        follower = row.channel_b if row.leader == row.channel_a else row.channel_a
+        low, delay, high = map(self.duration, (row.delay_low, row.delay, row.delay_high))
+        if not row.delay_low:
+            return f"{row.leader} leads {follower}, by {delay} or less."
+        return f"{row.leader} leads {follower} by about {delay}" + ("." if low == high else f" ({low} to {high}).")
 
     def summary(self, table: pd.DataFrame) -> str:
         linked, negligible, undecided = (table[table["verdict"] == v] for v in ("linked", "negligible", "undecided"))
         sentences = [self._count(table, linked)]
         if rules := rules_in_words(table):
             sentences = [f"{sentences[0].removesuffix('.')}; y{rules[1:]}"]
-        if len(linked):
-            strongest = [_with_strength(row) for row in linked[:3].itertuples()]
-            subject = "link is" if len(linked) == 1 else "strongest links are"
+        if len(shown := linked[linked["main"]] if linked["main"].any() else linked):
+            strongest = [self._with_strength(row) for row in shown[:3].itertuples()]
+            subject = "link is" if len(linked) == 1 else "strongest is" if len(shown) == 1 else "strongest links are"
             sentences.append(f"On a scale of 0 to 1, the {subject} {short_list(strongest)}.")
         parts = []
         if len(negligible):
@@ -72,22 +94,41 @@ class Wording:
         found = f"{len(linked):,} of {len(table):,} pairs of channels {'is' if len(linked) == 1 else 'are'}"
         if unearned:
             return f"{found} linked in this model{held}, but it scores better without {unearned} of them."
-        return f"{found} directly linked{held}."
+        main = int(linked["main"].sum())
+        if 0 < main < len(linked):
+            have = f"{main:,} of {len(table):,} pairs of channels {'has' if main == 1 else 'have'} a main direct link"
+            return f"{have}{held}, and {len(linked) - main:,} more a fainter one."
+        return f"{found} directly linked{held}{', but only faintly' if main < len(linked) else ''}."
 
     def duration(self, steps: float) -> str:
-        if self.step is None:
-            return f"{steps:.0f} rows"
-        seconds = steps * self.step.total_seconds()
-        unit, size = next((unit for unit in UNITS if seconds >= 2 * unit[1]), UNITS[-1])
-        return f"{seconds / size:.3g} {unit}"
+        return duration(steps, self.step)
+
+    def scale(self, label: str) -> Scale:
+        return next(scale for scale in self.scales if scale.label == label)
+
+    def _with_strength(self, row: Any) -> str:
+        slower = "" if row.scale == self.scales[0].label else f" at a step of {self.scale(row.scale).words}"
+        return f"{row.channel_a}–{row.channel_b} ({row.strength:.2g}{slower}{', forced' if row.rule else ''})"
+
+    def _negligible(self, row: Any, both: str) -> str:
+        limit = f"any direct link is weaker than {NEGLIGIBLE} on a scale of 0 to 1, and none showed at {self.coverage}"
+        if row.through and max(row.coherence, row.correlation**2) >= RELATED and not row.explained_by:
+            return f"{both} move together, but only through other channels, chiefly {short_list(row.through)}: {limit}."
+        return f"{both} have no direct link worth mentioning: {limit}."
 
     def _linked(self, row: Any, both: str) -> str:
         grade = next(word for least, word in GRADES if row.strength >= least)
         text = f"{both} have a {grade} direct link (strength {row.strength:.2g} on a scale of 0 to 1)"
-        if row.strength_slow > 2 * row.strength_fast:
-            text += f", strongest in changes slower than {self.duration(SLOW_STEPS)} ({row.strength_slow:.2g})"
+        scale = self.scale(row.scale)
+        period = self.duration(SLOW_STEPS * scale.steps)
+        if scale != self.scales[0]:
+            text += f" at a step of {scale.words}"
+        if row.strongest > 2 * row.strength:
+            text += f", which grows to {row.strongest:.2g} at a step of {self.scale(row.strongest_scale).words}"
+        elif row.strength_slow > 2 * row.strength_fast:
+            text += f", strongest in changes slower than {period} ({row.strength_slow:.2g})"
         elif row.strength_fast > 2 * row.strength_slow:
-            text += f", mostly in changes faster than {self.duration(SLOW_STEPS)}"
+            text += f", mostly in changes faster than {period}"
         if row.sign:
             held = "with the other channels held fixed, " if len(self.channels + self.adjusted) > 2 else ""
             text += f": {held}{'they rise and fall together' if row.sign > 0 else 'one rises as the other falls'}"
@@ -101,6 +142,7 @@ class Wording:
             "episodes": f"they are linked only in {len(row.episodes)} episodes ({short_list(row.episodes, 4)})",
             "common_effect": f"they are linked only once {row.common_effect} is held fixed, which both may feed",
             "noise": f"the link could be sensor noise in {row.noise_in}",
+            "drivers": "common drivers could make the link, and the underlying network does without it",
         }
         doubts = [reasons[caution] for caution in row.cautions]
         if row.score_change < -0.01 and not row.approximate:
@@ -111,17 +153,28 @@ class Wording:
         return doubts
 
 
-def _negligible(row: Any, both: str) -> str:
-    limit = f"any direct link is weaker than {NEGLIGIBLE} on a scale of 0 to 1"
-    if row.through and max(row.coherence, row.correlation**2) >= RELATED:
-        return f"{both} move together, but only through other channels, chiefly {short_list(row.through)}: {limit}."
-    return f"{both} have no direct link worth mentioning: {limit}."
+def _explained(row: Any) -> str:
+    if not row.explained_by or row.verdict == "linked":
+        return ""
+    verb = "account" if row.explained_by == DRIVERS else "accounts"
+    return f"Their readings are linked, but {row.explained_by} {verb} for that."
+
+
+def _shared(row: Any) -> str:
+    if not row.shared:
+        return ""
+    also, were = "also " if row.verdict == "linked" else "", "were" if len(row.shared) > 1 else "was"
+    return f"They {also}share {short_list(row.shared)}, which {were} taken out first."
 
 
 def _undecided(row: Any, both: str) -> str:
     if math.isnan(row.bound):
         return f"The graph has no edge between {both}, but the rows are too few to test for a link."
-    reason = "the data show signs of a link" if row.q_value < 0.05 else "the data are too few to rule one out"
+    reason = (
+        f"the data show signs of a link {row.signs}".strip()
+        if row.signs or row.q_value < 0.05
+        else "the data are too few to rule one out"
+    )
     return f"The graph has no edge between {both}, but {reason}, with a strength of up to {row.bound:.2g}."
 
 
@@ -133,10 +186,6 @@ def rules_in_words(table: pd.DataFrame) -> str:
         if (table["rule"] == rule).any()
     ]
     return f"You {' and '.join(parts)}." if parts else ""
-
-
-def _with_strength(row: Any) -> str:
-    return f"{row.channel_a}–{row.channel_b} ({row.strength:.2g}{', forced' if row.rule else ''})"
 
 
 def _pairs(count: int) -> str:

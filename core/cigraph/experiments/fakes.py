@@ -1,4 +1,4 @@
-"""Five ways to an edge between A and B that is not there, each with its remedy."""
+"""Six ways to an edge between A and B that is not there, each with its remedy."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -37,8 +37,8 @@ def _spike(size: float) -> tuple[Trial, Trial]:
 
 def _noise(size: float) -> tuple[Trial, Trial]:
     a, m, b = swings(0.8, 3, seed=13)
-    series = hourly(A=a + m, M=m, B=b + m)
-    return trial(series.assign(M=m + size * swings(0.0, 1, seed=14)[0]), THROUGH_M), trial(series, THROUGH_M)
+    series = hourly(A=a + m, M=m + size * swings(0.0, 1, seed=14)[0], B=b + m)
+    return trial(series, THROUGH_M), trial(series, THROUGH_M, model="underlying")
 
 
 def _common_effect(size: float) -> tuple[Trial, Trial]:
@@ -51,6 +51,14 @@ def _hidden(size: float) -> tuple[Trial, Trial]:
     a, m, b = swings(0.5, 3, seed=16)
     series = hourly(A=a + size * m, M=m, B=b + size * m)
     return trial(series[["A", "B"]], []), trial(series, THROUGH_M * (size > 0))
+
+
+def _driver(size: float) -> tuple[Trial, Trial]:
+    *own, weather = swings(0.5, 9, seed=17)
+    own[3], own[5] = own[3] + own[4], own[5] + own[4]
+    series = hourly(**{name: values + size * weather for name, values in zip("ABCDEFGH", own, strict=True)})
+    chain = [("D", "E"), ("E", "F")]
+    return trial(series, chain), trial(series, chain, model="underlying")
 
 
 FAKES = {
@@ -69,7 +77,7 @@ FAKES = {
     "A noisy sensor": Fake(
         "A and B are linked only through M, whose sensor is noisy.",
         "A noisy reading of M cannot hold the real M fixed.",
-        "With a better sensor for M",
+        "As the underlying network, with noise allowed for",
         _noise,
         "noise",
     ),
@@ -85,5 +93,11 @@ FAKES = {
         "What M does to both passes for a link.",
         "With M measured",
         _hidden,
+    ),
+    "A common driver": Fake(
+        "Of eight sensors only D, E and F are linked, but weather that nobody measured reaches them all.",
+        "No channel can hold the weather fixed, so it links many pairs at once.",
+        "As the underlying network, with a driver allowed for",
+        _driver,
     ),
 }

@@ -60,9 +60,11 @@ class Trial(Recovery):
     model: Model
 
 
-def trial(series: pd.DataFrame, edges: Iterable[Pair], lags: str = "1-4", plain: bool = True) -> Trial:
-    model = rank_graphs(series, lags, top=1, plain=plain).best
-    return Trial(nx.Graph(list(edges)), model.graph, series, model)
+def trial(
+    series: pd.DataFrame, edges: Iterable[Pair], lags: str = "1-4", plain: bool = True, model: str = "measured"
+) -> Trial:
+    best = rank_graphs(series, lags, top=1, plain=plain, model=model, slower_steps=False).best
+    return Trial(nx.Graph(list(edges)), best.graph, series, best)
 
 
 def swings(memory: float, count: int, seed: int) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from cigraph.evidence.wording import CAUTIONS
 from cigraph.experiments.fakes import Fake
 from cigraph.experiments.lessons import Recovery, Tradeoff, Trial
+from cigraph.experiments.slow import StepView
 from cigraph.model.space import pair_list
 from cigraph.numerics import Floats
 from cigraph.words import counted
@@ -97,6 +98,18 @@ def on_fake(fake: Fake, size: float, fooled: Trial, cured: Trial) -> str:
     if fake.caution in cautions:
         sentences.append(f"The Graph page would warn: {CAUTIONS[fake.caution]}.")
     return " ".join(sentences)
+
+
+def on_slow_link(views: Mapping[str, StepView], step: str) -> str:
+    found = [name for name, view in views.items() if view.strength]
+    if not found:
+        return "With this much noise, even a year of readings shows the link at no step. Lower the noise."
+    if step not in found:
+        return f"At this step the noise hides what the well and the spring share. Choose a step of {found[0]}."
+    sentence = f"Here the well and the spring are linked, with a strength of {views[step].strength:.2g}."
+    if step == found[0] == next(iter(views)):
+        return f"{sentence} Raise the noise, and this step will lose the link."
+    return f"{sentence} A slower step drops most of the noise and keeps the spells, so the Graph page looks at several."
 
 
 def _faults(recovery: Recovery) -> str:

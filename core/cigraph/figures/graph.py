@@ -12,18 +12,27 @@ import plotly.graph_objects as go
 from cigraph.figures.names import hover_text, name_ticks, tick_hovers
 from cigraph.figures.network import CROWDED, Link, link_width, network_figure
 from cigraph.figures.placement import Positions, communities, on_ring, ring_layout
-from cigraph.figures.style import BLUE, FAINT, GREY, ORANGE, PALETTE, RED, SEQUENTIAL, new_figure
+from cigraph.figures.style import (
+    BLUE,
+    FAINT,
+    GOLD,
+    GREY,
+    NEGATIVE,
+    ORANGE,
+    PALETTE,
+    POSITIVE,
+    RED,
+    SEQUENTIAL,
+    VIOLET,
+    new_figure,
+)
+from cigraph.model.drivers import Drivers
 from cigraph.model.space import Pair
 
-STRENGTH_STEPS = (0.0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
-LEGIBLE_EDGES = 160
 FORCED, FORBIDDEN = "Forced by you", "Forbidden by you"
-
-
-def legible_strength(graph: nx.Graph) -> float:
-    """The lowest cut in strength that leaves few enough edges to follow by eye."""
-    strengths = np.array([strength for *_, strength in graph.edges(data="strength")])
-    return next((cut for cut in STRENGTH_STEPS if np.sum(strengths >= cut) <= LEGIBLE_EDGES), STRENGTH_STEPS[-1])
+SIGNS = {1: (POSITIVE, "Together"), -1: (NEGATIVE, "Opposite"), 0: (VIOLET, "Mixed sign")}
+THINNEST_LINK = 1.3  # pixels; a hairline has no colour, and so no sign
+DRIVER_HEIGHT = 0.45  # above the channels
 
 
 def graph_figure(
@@ -31,29 +40,27 @@ def graph_figure(
     positions: Positions | None = None,
     *,
     groups: Sequence[Sequence[str]] | None = None,
-    weakest: float = 0.0,
     episodes: Collection[Pair] = (),
     forbidden: Collection[Pair] = (),
     selected: Collection[str] = (),
     centre: str | None = None,
+    drivers: Drivers | None = None,
     height: int = 460,
 ) -> go.Figure:
-    """Edges as wide as they are strong, coloured by community. Only the channels in `positions` are drawn.
+    """Edges as wide as they are strong, and nodes coloured by group. Only the channels in `positions` are drawn.
 
     Pairs that are linked only in `episodes` are dotted, and the `selected` pair stands out, as do a `centre`'s edges.
     """
-    groups = groups or communities(graph)
+    groups = communities(graph) if groups is None else groups
     positions = positions or on_ring(groups)
-    colours = _community_colours(graph, groups)
     links = [Link(a, b, 1.5, GREY, "dot", hover=f"{a} – {b}: only in episodes, so no edge") for a, b in episodes]
-    links = [replace(link, legend="Linked only in a few episodes") for link in links]
+    links = [replace(link, legend="Only in a few episodes") for link in links]
     links += [
         Link(a, b, 1.5, RED, "dot", hover=f"{a} – {b}: forbidden, so no edge", legend=FORBIDDEN) for a, b in forbidden
     ]
-    for link in _links(graph, weakest):
-        colour = colours.get(link.a, BLUE) if any(link.a in group and link.b in group for group in groups) else GREY
+    for link in _links(graph):
         aside = centre is not None and centre not in (link.a, link.b)
-        links.append(replace(link, colour=GREY, opacity=0.2) if aside else replace(link, colour=colour))
+        links.append(replace(link, colour=GREY, opacity=0.2, legend="") if aside else link)
     if centre is not None:  # or a link between two neighbours would pass through the middle
         links = [link if centre in (link.a, link.b) else _bent_outward(link, positions) for link in links]
     if selected:
@@ -61,8 +68,26 @@ def graph_figure(
         hover = _hover(a, b, graph[a][b]["strength"] if graph.has_edge(a, b) else 0)
         chosen = next((link for link in links if {link.a, link.b} == {a, b}), Link(a, b, 0, hover=hover))
         glow = {"colour": ORANGE, "dash": "solid", "opacity": 0.4 if chosen.width else 0.2, "legend": ""}
-        links.insert(0, replace(chosen, width=chosen.width + 9, **glow))  # type: ignore[arg-type]
-    return _drawn(positions, links, colours, height)
+        links.insert(0, replace(chosen, width=chosen.width + 9, arrow=False, **glow))  # type: ignore[arg-type]
+    hubs = _driver_places(drivers, positions) if drivers else {}
+    links = [*_driver_links(drivers), *links] if drivers else links
+    return _drawn(positions, links, _community_colours(graph, groups), height, hubs)
+
+
+def _driver_places(drivers: Drivers, positions: Positions) -> Positions:
+    top = max(y for _, y in positions.values()) + DRIVER_HEIGHT
+    across = np.linspace(-1.2, 1.2, len(drivers.names) + 2)[1:-1]
+    return {name: (float(x), top) for name, x in zip(drivers.names, across, strict=True)}
+
+
+def _driver_links(drivers: Drivers) -> list[Link]:
+    """Pale, and the paler the more there are, since they lie under the whole network."""
+    reached = [(name, channel) for name in drivers.names for channel in drivers.reached[name]]
+    opacity = float(np.interp(len(reached), [12, 60], [0.4, 0.2]))
+    return [
+        Link(name, channel, 0.5 + 4 * abs(drivers.reach[name][channel]), GOLD, opacity=opacity, legend="Driver's reach")
+        for name, channel in reached
+    ]
 
 
 def _bent_outward(link: Link, positions: Positions) -> Link:
@@ -72,9 +97,9 @@ def _bent_outward(link: Link, positions: Positions) -> Link:
     return replace(link, bend=-0.12 if ax * by - ay * bx > 0 else 0.12)
 
 
-def neighbourhood_layout(graph: nx.Graph, centre: str, order: Sequence[str], weakest: float = 0.0) -> Positions:
+def neighbourhood_layout(graph: nx.Graph, centre: str, order: Sequence[str]) -> Positions:
     """One channel in the middle, and those linked to it around it."""
-    near = [name for name in order if name in graph[centre] and _is_drawn(graph[centre][name], weakest)]
+    near = [name for name in order if name in graph[centre]]
     return {**(on_ring([near]) if near else {}), centre: (0.0, 0.0)}
 
 
@@ -89,11 +114,11 @@ def edge_changes(graph: nx.Graph, other: nx.Graph) -> tuple[list[Pair], list[Pai
 
 
 def change_figure(
-    graph: nx.Graph, other: nx.Graph, positions: Positions | None = None, *, weakest: float = 0.0, height: int = 460
+    graph: nx.Graph, other: nx.Graph, positions: Positions | None = None, *, height: int = 460
 ) -> go.Figure:
     """What `other` adds to `graph` and drops from it, over the edges that they share."""
     added, dropped = ({frozenset(pair) for pair in pairs} for pairs in edge_changes(graph, other))
-    before, after = _links(graph, weakest), _links(other, weakest)
+    before, after = ([replace(link, arrow=False, dash="solid") for link in _links(each)] for each in (graph, other))
     links = [replace(x, colour=GREY, opacity=0.4, legend="In both") for x in before if other.has_edge(x.a, x.b)]
     for drawn, changed, look in (
         (before, dropped, Link("", "", colour=BLUE, dash="dash", legend="Dropped")),
@@ -168,33 +193,44 @@ def _hover(a: str, b: str, strength: float) -> str:
     return f"{a} – {b}: " + (f"strength {strength:.2g}" if strength else "no edge")
 
 
-def _is_drawn(edge: Mapping[str, Any], weakest: float) -> bool:
-    return edge["strength"] >= weakest or edge.get("forced", False)
-
-
-def _links(graph: nx.Graph, weakest: float) -> list[Link]:
-    """Weakest first, so that the strong lie on top."""
-    edges = sorted(graph.edges(data=True), key=lambda edge: edge[2]["strength"])
+def _links(graph: nx.Graph) -> list[Link]:
+    """Faint and weak ones first, so that the strong lie on top."""
+    edges = sorted(graph.edges(data=True), key=lambda edge: (edge[2].get("main", True), edge[2]["strength"]))
     # Never scaled to less than a moderate link, so that a graph of weak edges looks weak.
     strongest = max([0.1, *(edge["strength"] for *_, edge in edges)])
-    widest = np.interp(len(graph), [8, 12, 70], [11, 7, 4])
-    links = []
-    for a, b, edge in edges:
-        strength = edge["strength"]
-        opacity = min(0.35 + (strength / strongest) ** 0.5, 0.9)
-        link = Link(a, b, link_width(strength, strongest, widest), opacity=opacity, hover=_hover(a, b, strength))
-        if _is_drawn(edge, weakest):
-            links.append(as_forced(link) if edge.get("forced") else link)
-    return links
+    widest = np.interp(len(graph), [8, 12, 70], [10, 7, 4])
+    return [
+        _link(a, b, edge, max(link_width(edge["strength"], strongest, widest), THINNEST_LINK)) for a, b, edge in edges
+    ]
+
+
+def _link(a: str, b: str, edge: Mapping[str, Any], width: float) -> Link:
+    a, b = (b, a) if edge.get("leader") == b else (a, b)
+    colour, legend = SIGNS[edge["sign"]] if "sign" in edge else (BLUE, "")
+    hover = _hover(a, b, edge["strength"]) + (f" at a step of {edge['scale']}" if edge.get("slow") else "")
+    link = Link(
+        a,
+        b,
+        width,
+        colour,
+        arrow="leader" in edge,
+        hover=f"{hover}. {edge.get('timing', '')}".rstrip(". "),
+        legend=legend,
+    )
+    if edge.get("slow"):
+        link = replace(link, dash="dash", dash_legend="Only at a slower step")
+    if not edge.get("main", True):
+        link = replace(link, width=min(width, 2), opacity=0.3, arrow=False)
+    return as_forced(link) if edge.get("forced") else link
 
 
 def as_forced(link: Link) -> Link:
     hover = f"{link.hover}, forced"
-    return replace(link, width=max(link.width, 2), dash="dashdot", opacity=0.9, hover=hover, legend=FORCED)
+    return replace(link, width=max(link.width, 2), dash="dashdot", opacity=0.9, hover=hover, dash_legend=FORCED)
 
 
 def _community_colours(graph: nx.Graph, groups: Sequence[Sequence[str]]) -> dict[str, str]:
-    if len(groups) == 1:
+    if len(groups) <= 1:
         return {}
     palette = PALETTE + PALETTE[1:] * len(groups)  # the first colour does not return: the ring closes beside it
     return {
@@ -202,6 +238,9 @@ def _community_colours(graph: nx.Graph, groups: Sequence[Sequence[str]]) -> dict
     }
 
 
-def _drawn(positions: Positions, links: list[Link], colours: dict[str, str], height: int) -> go.Figure:
-    placed = [link for link in links if link.a in positions and link.b in positions]
-    return network_figure(positions, placed, colours=colours, height=height)
+def _drawn(
+    positions: Positions, links: list[Link], colours: dict[str, str], height: int, hubs: Positions | None = None
+) -> go.Figure:
+    everywhere = {**positions, **(hubs or {})}
+    placed = [link for link in links if link.a in everywhere and link.b in everywhere]
+    return network_figure(positions, placed, colours=colours, hubs=hubs, height=height)

@@ -32,9 +32,10 @@ def excerpt_figure(series: pd.DataFrame, height: int = 300) -> go.Figure:
     lanes = list(range(0, -len(series.columns), -1))
     yaxis = {"tickvals": lanes, "ticktext": list(series), "tickfont": {"size": 16}, "showgrid": False}
     figure = new_figure(height, xaxis={"title": "Hours"}, yaxis=yaxis, showlegend=False, hovermode=False)
+    hours = (series.index - series.index[0]) / pd.Timedelta(hours=1)
     for lane, (_, values), colour in zip(lanes, series.items(), (VIOLET, GREEN, PINK), strict=False):
         scaled = 0.9 * (values - values.median()) / (values.max() - values.min())
-        figure.add_scatter(y=lane + scaled, mode="lines", line={"color": colour, "width": 2})
+        figure.add_scatter(x=hours, y=lane + scaled, mode="lines", line={"color": colour, "width": 2})
     return figure
 
 

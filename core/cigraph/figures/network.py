@@ -12,12 +12,13 @@ from rich.cells import cell_len
 
 from cigraph.figures.names import hover_text, lines_of, short_names
 from cigraph.figures.placement import Positions
-from cigraph.figures.style import BLUE, GREY, literal, new_figure
+from cigraph.figures.style import BLUE, GOLD, GREY, literal, new_figure
 from cigraph.numerics import Floats
 
 CROWDED = 20  # with more channels on a ring, names point outward like spokes and links curve inward
 SPOKE_LETTERS, LINE_LETTERS = 18, 13  # of a name that points outward, and of one line of any other
 NODE_CLEARANCE = 24  # pixels around a node in which a click never goes to a link
+ARROW_AT = 9  # of a link's 13 points: short of the end, where the heads of several would merge
 _SIDES = [(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]  # of a node
 
 
@@ -36,6 +37,7 @@ class Link:
     label: str = ""  # beside the middle
     hover: str = ""
     legend: str = ""  # links with the same words share one entry in the legend
+    dash_legend: str = ""  # if the dashes mean something else than the colour
 
 
 def link_width(strength: float, strongest: float, widest: float = 11) -> float:
@@ -48,13 +50,16 @@ def network_figure(
     links: Sequence[Link],
     *,
     colours: Mapping[str, str] | None = None,
+    hubs: Positions | None = None,
     height: int = 440,
     font: int | None = None,
 ) -> go.Figure:
     """`positions` lie within ±1, and `colours` are those of the nodes. Later links are drawn over earlier ones.
 
-    The `customdata` of a link is `[a, b]`, and that of a node `[name]`.
+    The `customdata` of a link is `[a, b]`, and that of a node `[name]`. `hubs` are nodes of another kind, and neither
+    they nor their links take clicks.
     """
+    hubs = hubs or {}
     points = np.array(list(positions.values()), float)
     on_ring = np.allclose(np.hypot(*points.T), 1)
     spokes = on_ring and len(points) > CROWDED
@@ -63,8 +68,9 @@ def network_figure(
     labels = short_names(positions, SPOKE_LETTERS) if spokes else short_names(positions)
     name_pixels = max(map(cell_len, labels.values())) * font * 0.55 + size + 12
     # About the radius in pixels; it is less where the figure is narrow.
-    legend = 28 * any(link.legend for link in links)
-    radius = max((height - legend) / 2 - (name_pixels if spokes else 2.4 * font), 60)
+    legend = 28 * any(link.legend or link.dash_legend for link in links)
+    top = max([1.0, *(y for _, y in hubs.values())])
+    radius = max((height - legend) / 2 - (name_pixels if spokes else 2.4 * font), 60) * 2 / (1 + top)
     # An automatic range makes room for annotations, at any width. So the names are those, and none is cut off.
     axis = {"visible": False, "fixedrange": on_ring, "autorangeoptions": {"include": [-1, 1]}}  # a map can be zoomed
     figure = new_figure(
@@ -74,9 +80,12 @@ def network_figure(
         margin={"l": 0, "r": 0, "t": 0, "b": legend},
         legend={"y": 0, "yanchor": "top", "x": 0.5, "xanchor": "center", "itemclick": False, "itemdoubleclick": False},
         showlegend=bool(legend),
-        annotations=_names(labels, points, radius, font, size, spokes),
+        annotations=_names(labels, points, radius, font, size, spokes, _blocked(positions, links) * radius),
     )
-    curves = [_curve(np.array(positions[link.a]), np.array(positions[link.b]), link.bend, spokes) for link in links]
+    for name, (x, y) in hubs.items():
+        figure.add_annotation(x=x, y=y, text=f"<b>{literal(name)}</b>", yshift=20, font_size=font, showarrow=False)
+    places = {name: np.array(place) for name, place in {**positions, **hubs}.items()}
+    curves = [_curve(places[link.a], places[link.b], link.bend, spokes) for link in links]
     nodes = {
         "x": points[:, 0],
         "y": points[:, 1],
@@ -88,8 +97,28 @@ def network_figure(
         "unselected": {"marker": {"opacity": 1}},
         "showlegend": False,
     }
-    handles = _handles(links, curves, points, NODE_CLEARANCE / radius)
-    return figure.add_traces([*_lines(links, curves, size), *_legend(links), *handles, nodes])
+    own = [place for place, link in enumerate(links) if link.a not in hubs]
+    handles = _handles([links[i] for i in own], [curves[i] for i in own], points, NODE_CLEARANCE / radius)
+    return figure.add_traces([*_lines(links, curves), *_legend(links), *handles, *_hubs(hubs), nodes])
+
+
+def _hubs(hubs: Positions) -> list[dict[str, Any]]:
+    x, y = np.reshape(list(hubs.values()), (-1, 2)).T
+    marker = {"symbol": "diamond", "size": 18, "color": GOLD}
+    return (
+        [{"x": x, "y": y, "mode": "markers", "marker": marker, "hoverinfo": "skip", "showlegend": False}]
+        if hubs
+        else []
+    )
+
+
+def _blocked(positions: Positions, links: Sequence[Link]) -> Floats:
+    """Points along the clear links between channels, which names should not cover."""
+    ends = np.array(
+        [(positions[link.a], positions[link.b]) for link in links if link.a in positions and link.opacity > 0.5]
+    )
+    shares = np.linspace(0.05, 0.95, 19)[:, None, None]
+    return (shares * ends[:, 0] + (1 - shares) * ends[:, 1]).reshape(-1, 2) if len(ends) else np.zeros((0, 2))
 
 
 def _curve(start: Floats, end: Floats, bend: float, inward: bool) -> Floats:
@@ -101,7 +130,7 @@ def _curve(start: Floats, end: Floats, bend: float, inward: bool) -> Floats:
     return ((1 - t) ** 2 * start + 2 * t * (1 - t) * pull + t**2 * end).round(4)
 
 
-def _lines(links: Sequence[Link], curves: list[Floats], node_size: int) -> list[dict[str, Any]]:
+def _lines(links: Sequence[Link], curves: list[Floats]) -> list[dict[str, Any]]:
     """One trace for all links that look alike: a trace for each link is too slow for large graphs."""
     alike = defaultdict(list)
     for link, curve in zip(links, curves, strict=True):
@@ -114,8 +143,8 @@ def _lines(links: Sequence[Link], curves: list[Floats], node_size: int) -> list[
         trace = {"x": x, "y": y, "mode": "lines", "line": line, "opacity": opacity, "hoverinfo": "skip"}
         if arrow:
             sizes = np.zeros((len(members), len(members[0])))
-            sizes[:, -2] = 8 + 1.8 * width
-            head = {"symbol": "arrow", "angleref": "previous", "standoff": node_size / 2, "color": colour, "opacity": 1}
+            sizes[:, ARROW_AT] = 11 + 1.9 * width
+            head = {"symbol": "arrow", "angleref": "previous", "color": colour, "opacity": 1}
             marker = head | {"size": sizes.ravel(), "line": {"width": 0}}
             trace |= {"mode": "lines+markers", "marker": marker, "unselected": {"marker": {"opacity": 1}}}
         traces.append(trace | {"showlegend": False})
@@ -123,7 +152,12 @@ def _lines(links: Sequence[Link], curves: list[Floats], node_size: int) -> list[
 
 
 def _legend(links: Sequence[Link]) -> list[dict[str, Any]]:
-    looks = {link.legend: {"color": link.colour, "dash": link.dash, "width": 3} for link in links if link.legend}
+    looks = {
+        link.legend: {"color": link.colour, "dash": "solid" if link.dash_legend else link.dash, "width": 3}
+        for link in sorted(links, key=lambda link: link.legend, reverse=True)
+        if link.legend
+    }
+    looks |= {link.dash_legend: {"color": GREY, "dash": link.dash, "width": 2} for link in links if link.dash_legend}
     return [{"x": [None], "y": [None], "mode": "lines", "line": looks[name], "name": literal(name)} for name in looks]
 
 
@@ -155,7 +189,7 @@ def _handles(links: Sequence[Link], curves: list[Floats], nodes: Floats, clearan
 
 
 def _names(
-    labels: Mapping[str, str], points: Floats, radius: float, font: int, size: int, spokes: bool
+    labels: Mapping[str, str], points: Floats, radius: float, font: int, size: int, spokes: bool, blocked: Floats
 ) -> list[dict[str, Any]]:
     """An annotation for each node that has room for one. A shortened name is told in full on hover."""
     lines = [[label] if spokes else lines_of(label, LINE_LETTERS) for label in labels.values()]
@@ -163,7 +197,9 @@ def _names(
         placings: list[dict[str, Any] | None] = [_spoke(point, font) for point in points]
     else:
         halves = font * np.array([[0.26 * max(map(cell_len, each)), 0.6 * len(each)] for each in lines])
-        placings = [_beside(side, size) if side else None for side in _free_sides(points * radius, halves, size)]
+        placings = [
+            _beside(side, size) if side else None for side in _free_sides(points * radius, halves, size, blocked)
+        ]
     look = {"borderpad": 0, "borderwidth": 0, "font": {"size": font}, "showarrow": False}
     annotations = []
     for name, own_lines, (x, y), placing in zip(labels, lines, points, placings, strict=True):
@@ -173,19 +209,23 @@ def _names(
     return annotations
 
 
-def _free_sides(pixels: Floats, halves: Floats, size: int) -> list[tuple[int, int] | None]:
-    """For each node, the most outward side on which its name covers nothing. Without one, hovering tells the name."""
+def _free_sides(pixels: Floats, halves: Floats, size: int, blocked: Floats) -> list[tuple[int, int] | None]:
+    """For each node, a side on which its name covers no node or name, and least of the links; if it can, an outer one.
+
+    Without such a side, hovering tells the name.
+    """
     taken = [np.array([*point, size / 2, size / 2]) for point in pixels]  # centres and half sizes of boxes
     sides: list[tuple[int, int] | None] = []
     for point, half in zip(pixels, halves, strict=True):
-        boxes, free = np.array(taken), None
-        for side in sorted(_SIDES, key=lambda side: -(point @ side) / math.hypot(*side)):
-            centre = point + (half + size / 2 + 1) * side
+        boxes, costs = np.array(taken), {}
+        centres = {side: point + (half + size / 2 + 1) * side for side in _SIDES}
+        for side, centre in centres.items():
             if not (np.abs(boxes[:, :2] - centre) < boxes[:, 2:] + half).all(axis=1).any():
-                free = side
-                taken.append(np.array([*centre, *half]))
-                break
-        sides.append(free)
+                covered = np.count_nonzero((np.abs(blocked - centre) < half + 3).all(axis=1))
+                costs[side] = covered, -(point @ side) / math.hypot(*side)
+        sides.append(min(costs, key=costs.__getitem__, default=None))
+        if sides[-1]:
+            taken.append(np.array([*centres[sides[-1]], *half]))
     return sides
 
 

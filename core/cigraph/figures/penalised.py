@@ -1,4 +1,4 @@
-"""The penalised estimator's graph, path and blocks."""
+"""The penalised estimator's path and blocks."""
 
 import numpy as np
 import pandas as pd
@@ -7,43 +7,12 @@ import plotly.graph_objects as go
 from cigraph.estimators.penalised.model import PenaltyPath
 from cigraph.estimators.penalised.solution import PenalisedSolution
 from cigraph.figures.names import hover_text, name_ticks, tick_hovers
-from cigraph.figures.network import Link, link_width, network_figure
-from cigraph.figures.placement import Positions
-from cigraph.figures.style import BLUE, DIVERGING, FAINT, NEGATIVE, ORANGE, POSITIVE, new_figure
+from cigraph.figures.style import BLUE, DIVERGING, FAINT, ORANGE, new_figure
 from cigraph.numerics import Floats
 
-MOST_LINKS = 400
-MOST_LABELS = 40
 MOST_NAMES = 30  # on the axis of a heat map
 BLOCKS_ACROSS = 3
 BLOCK_LETTERS = 16  # of a name beside a block
-THINNEST_LINK = 0.8  # pixels added to every link: a hairline has no colour, and so no sign
-
-
-def links_figure(fit: PenalisedSolution, positions: Positions, height: int = 580) -> go.Figure:
-    """Same-time links are lines. Lagged links of one direction and sign share an arrow, labelled with their lags."""
-    groups: dict[tuple[str, str, bool, bool], list[tuple[int, float]]] = {}
-    for source, target, lag, strength in fit.links.query("source != target").head(MOST_LINKS).to_numpy():
-        groups.setdefault((source, target, lag > 0, strength > 0), []).append((lag, strength))
-    strongest = max((abs(members[0][1]) for members in groups.values()), default=1)
-    links, labelled = [], 0
-    for (source, target, lagged, positive), members in groups.items():
-        labelled += lagged
-        words = "; ".join(f"{f'lag {lag}' if lag else 'same time'}: {value:+.3f}" for lag, value in sorted(members))
-        link = Link(
-            source,
-            target,
-            width=THINNEST_LINK + link_width(members[0][1] ** 2, strongest**2, widest=6.5),
-            colour=POSITIVE if positive else NEGATIVE,
-            opacity=0.9,
-            arrow=lagged,
-            bend=lagged * (0.06 if positive else 0.13),
-            label=",".join(str(lag) for lag, _ in sorted(members)) if lagged and labelled <= MOST_LABELS else "",
-            hover=f"{source} {'→' if lagged else '–'} {target}, {words}",
-            legend="positive link" if positive else "negative link",
-        )
-        links.append(link)
-    return network_figure(positions, links[::-1], height=height)
 
 
 def scores_figure(path: PenaltyPath, row: int, height: int = 320) -> go.Figure:
@@ -144,7 +113,7 @@ def blocks_figure(fit: PenalisedSolution, order: list[str]) -> go.Figure:
 def _cell_hovers(block: Floats, names: list[str]) -> list[list[str]]:
     hovers = [[""] * len(names) for _ in names]
     for source, target in np.argwhere(block):
-        hovers[source][target] = hover_text(f"{names[source]} → {names[target]}: {block[source, target]:+.3f}")
+        hovers[source][target] = hover_text(f"{names[source]} with {names[target]}: {block[source, target]:+.3f}")
     return hovers
 
 

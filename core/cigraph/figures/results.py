@@ -4,16 +4,17 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
+from cigraph.estimators.penalised.model import PenaltyPath
 from cigraph.estimators.penalised.solution import PenalisedSolution
 from cigraph.figures import stability
 from cigraph.figures.checks import worst_check_figure
+from cigraph.figures.drivers import shares_figure
 from cigraph.figures.graph import graph_figure
 from cigraph.figures.model import GraphDrawing
-from cigraph.figures.penalised import links_figure, scores_figure
-from cigraph.figures.placement import ring_layout
+from cigraph.figures.penalised import scores_figure
 from cigraph.figures.portfolio import weights_figure
 from cigraph.model.base import Model
+from cigraph.model.drivers import Drivers
 from cigraph.model.ranking import Ranking
 from cigraph.portfolio.result import Portfolio
 from cigraph.result import Result
@@ -25,9 +26,9 @@ from cigraph.stability.rolling import Rolling
 
 _FIGURES: dict[type, Any] = {
     Model: lambda model: GraphDrawing(model).figure(),
+    Drivers: lambda drivers: shares_figure(drivers.shares),
     Ranking: lambda ranking: ranking.best.plot(),
-    PenalisedModel: lambda model: model.solution.plot(),
-    PenalisedSolution: lambda solution: links_figure(solution, ring_layout(solution.graph)),
+    PenalisedSolution: lambda solution: graph_figure(solution.graph),
     PenaltyPath: lambda path: scores_figure(path, path.best.row),
     Bootstrap: stability.interval_figure,
     Rolling: stability.heat_map,

@@ -42,7 +42,7 @@ class ModelSpectra:
     def of(cls, model: Model) -> Self:
         prepared = model.prepared
         with one_blas_thread():
-            measured = nonparametric_spectra(prepared)
+            measured = nonparametric_spectra(model.filtered.aligned)
             slowest = min(measured.frequencies[0], 0.02)
             frequencies = np.union1d(np.geomspace(slowest, 0.5, 60), np.linspace(0.1, 0.5, 40))
             return cls(model.graph, prepared.step, measured, model.spectra(frequencies))

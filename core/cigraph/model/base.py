@@ -1,8 +1,9 @@
 """The model that every estimator returns. Evidence, stability, figures and exports use nothing else."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import networkx as nx
 import numpy as np
@@ -10,10 +11,15 @@ import pandas as pd
 
 from cigraph.errors import DataError, enough_memory, unknown_name
 from cigraph.model.autoregression.dual import DualPoint, transition_of
-from cigraph.model.estimate import Estimate, Refitter
+from cigraph.model.drivers import Drivers
+from cigraph.model.estimate import Estimate, LinkEstimates, Refitter
+from cigraph.model.filters import Filtered
+from cigraph.model.main_links import main_links
+from cigraph.model.scales import Scale, scale_of
 from cigraph.model.space import GraphSpace, Pair
 from cigraph.model.spectra import Spectra, midpoint_frequencies, spectra_of
-from cigraph.numerics import Flags, Floats
+from cigraph.model.strengths import Strengths, strengths_of
+from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.moments import LagMoments
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback, silent
@@ -35,6 +41,7 @@ class Model(Result, ABC):
     """A graph of the channels, with a spectrum at any frequency and a score. A lower score is better."""
 
     prepared: Prepared
+    filtered: Filtered  # `moments` and `estimate` are of its series
     space: GraphSpace
     moments: LagMoments  # those that it is scored on, which may be of a larger lag
     estimate: Estimate
@@ -45,6 +52,11 @@ class Model(Result, ABC):
     notes: tuple[str, ...]
     row: int = 1  # its place in the ranking or on the path that it came from
     is_best: bool = True  # among those
+    slower: tuple["Model", ...] = ()  # the best graph at each slower step that was examined
+    finds_delays: bool = False  # whether a link at a delay beyond the model's reach counts as found
+    min_strength: float | None = None  # of a main link, in place of the usual rule
+    # The edges of the measured graph that its underlying network lacks, and what it puts each down to, if anything.
+    explained_edges: dict[Pair, str] = field(default_factory=dict)
     # Not a cached_property: on Python 3.11 its lock is shared, so one user's evidence would hold up another's.
     known_evidence: list["Evidence"] = field(default_factory=list)
 
@@ -71,9 +83,59 @@ class Model(Result, ABC):
         unknown = np.full(len(self.estimate.absent), np.nan)
         return unknown, np.isnan(unknown)
 
+    def link_estimates(self, work: Work) -> LinkEstimates | None:
+        """Each pair's link with its uncertainty, if the complete autoregression is no test of this model's links."""
+        return None
+
+    @property
+    def parts(self) -> tuple["Model", ...]:
+        """The models of groups of channels that share no time, if this one joins several."""
+        return ()
+
+    @property
+    def driver_count(self) -> int:
+        return 0
+
+    @property
+    def drivers(self) -> Drivers | None:
+        """The common drivers and the sensors' noise, if the model has them."""
+        return None
+
+    @cached_property
+    def strengths(self) -> Strengths:
+        return strengths_of(self.estimate, self.filtered)
+
+    @property
+    def main(self) -> Flags:
+        """For each pair, whether it has an edge that is a main link. The table `pairs` also knows of slower steps."""
+        linked, forced = ~self.estimate.absent, self.space.flags(self.space.force)
+        if self.min_strength is not None:
+            return forced | (linked & (self.strengths.overall >= self.min_strength))
+        return forced | main_links(self.strengths.overall * self.space.shown, self.strengths.network_coherence)
+
+    @property
+    def main_edges(self) -> list[Pair]:
+        return self.space.named(self.main)
+
     @property
     def channels(self) -> tuple[str, ...]:
         return self.space.channels
+
+    @property
+    def all_channels(self) -> tuple[str, ...]:
+        """With any that join at a slower step."""
+        slower = [name for part in self.parts or [self] for model in part.slower[::-1] for name in model.channels]
+        return tuple(dict.fromkeys([*self.channels, *slower] if self.parts else [*slower, *self.channels]))
+
+    @property
+    def series(self) -> Prepared:
+        """What `moments` and `estimate` are of: the prepared series, lined up in time and perhaps whitened."""
+        return self.filtered.series
+
+    @property
+    def samples_used(self) -> Integers:
+        """The rows of `series` on which the lag vectors behind `moments` end."""
+        return self.filtered.aligned.sample_rows(self.moments.lag)
 
     @property
     def lag(self) -> int:
@@ -95,8 +157,11 @@ class Model(Result, ABC):
 
     @property
     def graph(self) -> nx.Graph:
-        """Each edge has a `strength` from 0 to 1: its squared partial coherence, averaged over frequency."""
-        return self.space.graph(~self.estimate.absent, self.estimate.strengths())
+        """Each edge has a `sign`, says if it is `main`, and has a `strength`: its mean squared partial coherence."""
+        strengths = self.strengths
+        return self.space.graph(
+            ~self.estimate.absent, strengths.overall, main=self.main, sign=strengths.sign.astype(int)
+        )
 
     @property
     def evidence(self) -> "Evidence":
@@ -110,7 +175,31 @@ class Model(Result, ABC):
 
         if not self.known_evidence:
             self.known_evidence.append(explain(self, progress or silent))
-        return self.known_evidence[0]
+        return self.known_evidence[0].with_min_strength(self.min_strength)
+
+    def with_min_strength(self, strength: float | None) -> Self:
+        """The same model, with every link of at least this strength as a main one. None gives the usual rule."""
+        return self if strength == self.min_strength else replace(self, min_strength=strength)
+
+    @property
+    def at_each_step(self) -> list["Model"]:
+        """This model and the slower ones, finest first; for each part, if it has parts."""
+        return [model for part in self.parts or [self] for model in (part, *part.slower)]
+
+    @property
+    def scales(self) -> dict[str, Scale]:
+        """The steps that were examined, finest first, by their labels."""
+        scales = [scale_of(model.prepared, self.prepared) for model in self.at_each_step]
+        return {scale.label: scale for scale in sorted(scales, key=lambda scale: scale.steps)}
+
+    def holding(self, *channels: str, scale: str | None = None) -> "Model":
+        """The model at the finest step at which all these channels are recorded, or else at this step."""
+        for name in set(channels) - set(self.all_channels):
+            raise unknown_name("channel", name, self.all_channels)
+        models = [model for model in self.at_each_step if set(channels) <= set(model.channels)]
+        if not models:
+            raise DataError("These channels were never recorded together. Choose others.")
+        return next((model for model in models if scale_of(model.prepared, self.prepared).label == scale), models[0])
 
     @property
     def summary(self) -> str:
@@ -124,9 +213,11 @@ class Model(Result, ABC):
     @property
     def coefficients(self) -> pd.DataFrame:
         """A_k of x(t) = Σ A_k x(t−k) + noise, in the user's units: a row for each lag and channel x(t)."""
-        names, scales = self.space.names, self.prepared.scales
+        names, scales = self.space.names, self.filtered.aligned.scales
         n = len(names)
-        by_lag = transition_of(self.estimate.polynomial).reshape(n, -1, n).transpose(1, 0, 2)[::-1]
+        by_lag = (
+            transition_of(self.filtered.undone(self.estimate.polynomial)).reshape(n, -1, n).transpose(1, 0, 2)[::-1]
+        )
         index = pd.MultiIndex.from_product([range(1, len(by_lag) + 1), names], names=["lag", "channel"])
         return pd.DataFrame((by_lag * scales[:, None] / scales).reshape(-1, n), index=index, columns=list(names))
 
@@ -136,7 +227,7 @@ class Model(Result, ABC):
         if not len(frequencies) or frequencies.dtype.kind not in "fiu" or not np.isfinite(frequencies).all():
             raise DataError("Frequencies must be numbers in cycles per step, from 0 to 0.5, such as [1 / 24].")
         spectrum, inverse = self.estimate.spectrum(frequencies), self.estimate.inverse_spectrum(frequencies)
-        return spectra_of(spectrum, inverse, frequencies, self.space.names, self.prepared.scales)
+        return spectra_of(spectrum, inverse, frequencies, self.space.names, self.filtered.scales(frequencies))
 
     def coherence(self, frequencies: Floats | None = None) -> pd.DataFrame:
         """How closely each two channels move together, with nothing held fixed.
@@ -203,11 +294,69 @@ class Model(Result, ABC):
         from cigraph.figures.spectra import ModelSpectra, pair_figure, spectra_grid
 
         names = [str(name) for name in channels]
-        for name in names:
-            if name not in self.channels:
-                raise unknown_name("channel", name, self.channels)
-        spectra = ModelSpectra.of(self)
+        spectra = ModelSpectra.of(self.holding(*names) if names else self)
         return pair_figure(spectra, names[0], names[1]) if len(names) == 2 else spectra_grid(spectra, names)
+
+    def cross_correlation(self, a: str, b: str) -> pd.DataFrame:
+        """How two channels move together at each delay, with all others held fixed and their own memory taken out.
+
+        Parameters
+        ----------
+        a, b : str
+            The channels. At a positive delay, `a` leads.
+
+        Returns
+        -------
+        DataFrame
+            By delay in steps, the partial `correlation`, and the size that `chance` exceeds at one delay in twenty.
+            A link that shows only at a slower step is measured there.
+
+        Examples
+        --------
+        >>> frame, _ = cigraph.simulate(channels=3, rows=2000, edges=0)
+        >>> frame["x2"] += frame["x1"].shift(30)
+        >>> int(cigraph.rank_graphs(frame).best.cross_correlation("x1", "x2")["correlation"].idxmax())
+        30
+        """
+        from cigraph.evidence.explain import cross_correlation
+
+        return cross_correlation(self, str(a), str(b))
+
+    def plot_delays(self, a: str, b: str) -> "go.Figure":
+        """Draw `cross_correlation`.
+
+        Parameters
+        ----------
+        a, b : str
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> frame, _ = cigraph.simulate(channels=3, rows=500)
+        >>> figure = cigraph.rank_graphs(frame).best.plot_delays("x1", "x2")
+        """
+        from cigraph.figures.time import delay_figure
+
+        return delay_figure(self.cross_correlation(a, b), str(a), str(b), self.prepared.step)
+
+    def plot_scales(self) -> "go.Figure":
+        """Draw each link's strength at each step that was examined.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> frame, _ = cigraph.simulate(channels=3, rows=2000)
+        >>> figure = cigraph.rank_graphs(frame).best.plot_scales()
+        """
+        from cigraph.figures.time import scales_figure
+
+        return scales_figure(self.evidence)
 
     def outline(self) -> dict[str, Any]:
         """The part of the JSON that needs no evidence."""
@@ -224,13 +373,18 @@ class Model(Result, ABC):
         return {
             "describes": self.description,
             "row": self.row,
-            "summary": self.summary,
+            "summary": self.evidence.summary,
+            "scales": list(self.scales),
+            "longest_delay": self.evidence.wording.reach,
             "pairs": records(self.evidence.with_sentences()),
-        }
+        } | (self.drivers.to_dict() if self.drivers else {})
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"pairs": self.pairs, "coefficients": self.coefficients.reset_index(allow_duplicates=True)}
+        tables = {"pairs": self.pairs, "coefficients": self.coefficients.reset_index(allow_duplicates=True)}
+        if len(self.scales) > 1:
+            tables["pairs_by_scale"] = self.evidence.by_scale
+        return tables | (self.drivers.tables() if self.drivers else {})
 
     def _display(self) -> tuple[str, pd.DataFrame]:
-        edges = self.space.table(strength=self.estimate.strengths()).query("strength > 0")
+        edges = self.space.table(strength=self.strengths.overall, main=self.main).query("strength > 0")
         return f"The edges of {self.description}", edges.sort_values("strength", ascending=False, ignore_index=True)

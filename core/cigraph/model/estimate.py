@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 from cigraph.model.space import GraphSpace
 from cigraph.model.spectra import edge_strengths, inverse_spectrum, model_spectrum
@@ -16,9 +17,16 @@ class Estimate:
 
     absent: Flags  # (pairs,)
     polynomial: Floats  # B = [B_p … B_0], (n, n(p+1)): applied to a lag vector, it gives white noise
+    is_hidden: ClassVar[bool] = False  # whether the network lies under something else, so that its spectrum differs
 
     @property
     def lag(self) -> int:
+        """How far an edge reaches."""
+        return self.order
+
+    @property
+    def order(self) -> int:
+        """How many rows the polynomial looks back."""
         return self.polynomial.shape[1] // len(self.polynomial) - 1
 
     def spectrum(self, frequencies: Floats) -> Complexes:
@@ -32,6 +40,15 @@ class Estimate:
     def strengths(self) -> Floats:
         """Each pair's squared partial coherence, averaged over frequency; zero without an edge."""
         return upper(edge_strengths(self.polynomial)) * ~self.absent
+
+
+@dataclass(frozen=True, eq=False)
+class LinkEstimates:
+    """Each pair's 2p+1 coefficients of the inverse spectrum, were it an edge, as Gaussian noise would leave them."""
+
+    coefficients: Floats  # (pairs, 2p+1)
+    covariances: Floats  # (pairs, 2p+1, 2p+1)
+    score_changes: Floats  # (pairs,): from flipping each pair, to second order
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,9 +1,10 @@
 """The best models in order, and how sure the search is of them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -38,7 +39,8 @@ class ModelList(Result):
 
     @property
     def channels(self) -> tuple[str, ...]:
-        return self.best.channels
+        """Those that are drawn, including any that join at a slower step."""
+        return self.best.all_channels
 
     @property
     def samples(self) -> int:
@@ -53,6 +55,20 @@ class ModelList(Result):
     def pairs(self) -> pd.DataFrame:
         """The evidence on every pair, under the best model."""
         return self.best.pairs
+
+    @property
+    def graph(self) -> nx.Graph:
+        """Every link of the best model's `pairs`, at any step or delay. Each edge says whether it is a `main` one."""
+        return self.best.evidence.graph()
+
+    def with_each(self, **fields: Any) -> Self:
+        """With these fields changed in every model."""
+        return replace(self, models=tuple(replace(model, known_evidence=[], **fields) for model in self.models))
+
+    def with_min_strength(self, strength: float | None) -> Self:
+        if strength == self.best.min_strength:
+            return self
+        return replace(self, models=tuple(model.with_min_strength(strength) for model in self.models))
 
     def in_row(self, row: int | None) -> Model:
         """The model in this row of the table, or else the best."""
@@ -74,6 +90,21 @@ class Ranking(ModelList):
     lag_scores: dict[int, float]  # the best score found at each lag that was tried
     free_pairs: int  # those whose edge the search decided
     proved_places: int  # so many of the first models are proved to be the best of all candidates, in this order
+    kind: Literal["measured", "underlying"] = "measured"
+    reason: str = ""  # one sentence on which kind this is, and why
+    rival: "Ranking | None" = None  # that of the other kind, if it was searched
+
+    @property
+    def measured(self) -> "Ranking":
+        """The ranking of the measured graphs: this one, or its rival."""
+        return self.rival if self.kind == "underlying" and self.rival else self
+
+    def switched(self, settings: RankSettings) -> "Ranking | None":
+        """The `rival`, as the answer to settings that ask for its kind."""
+        if self.rival is None:
+            return None
+        models = tuple(replace(model, settings=settings) for model in self.rival)
+        return replace(self.rival, models=models, settings=settings, rival=replace(self, rival=None))
 
     @property
     def candidates(self) -> int:
@@ -92,6 +123,10 @@ class Ranking(ModelList):
         if self.candidates >= 10**12:
             models = f"about 10^{int(np.log10(len(self.lags)) + self.free_pairs * np.log10(2))} models"
         scope = f"{models} ({'lags' if len(self.lags) > 1 else 'lag'} {spell_lags(self.lags)})"
+        if self.best.filtered.is_whitened:
+            scope = scope.replace(")", ", after whitening)")
+        if self.kind == "underlying":
+            scope = "networks with common drivers and sensor noise"
         if self.settings.force or self.settings.forbid:
             scope += " that obey the forced and forbidden edges"
         if self.proved:
@@ -124,6 +159,8 @@ class Ranking(ModelList):
     def to_dict(self, row: int | None = None) -> dict[str, Any]:
         return {
             "channels": list(self.channels),
+            "model": self.kind,
+            "reason": self.reason,
             "samples": self.samples,
             "criterion": self.settings.criterion,
             "lags": list(self.lags),
@@ -146,5 +183,7 @@ class Ranking(ModelList):
         added = model.space.named(best.estimate.absent & ~model.estimate.absent)
         dropped = model.space.named(model.estimate.absent & ~best.estimate.absent)
         parts = [] if model.lag == best.lag else [f"lag {model.lag}"]
+        if model.driver_count != best.driver_count:
+            parts.append(counted(model.driver_count, "driver"))
         parts += [f"{verb} {pair_list(pairs)}" for verb, pairs in (("adds", added), ("drops", dropped)) if pairs]
         return "; ".join(parts) or "best"

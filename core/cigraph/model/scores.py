@@ -27,37 +27,42 @@ class Scoring:
     channel_count: int
     offset: float  # what the standardised misfit lacks
     surcharge: Floats  # (pairs,): filled-in values are no evidence, so an edge's penalty is divided by its pair's share
+    filter_parameters: int = 0  # what filtering the series took from the data
     optimism: float = 0.0  # a further charge for each parameter, when the moments are a resample
 
     @classmethod
-    def of(cls, criterion: Criterion, moments: LagMoments, scales: Floats) -> "Scoring":
+    def of(cls, criterion: Criterion, moments: LagMoments, scales: Floats, filter_parameters: int = 0) -> "Scoring":
         n = moments.channel_count
         offset = 2 * float(np.log(scales).sum()) + n * (1 + math.log(2 * math.pi))
         share = upper(moments.pair_share).clip(1 / moments.samples, 1)
-        return cls(criterion, moments.samples, n, offset, 1 / share - 1)
+        return cls(criterion, moments.samples, n, offset, 1 / share - 1, filter_parameters)
 
     def parameters(self, lag: int, absent: Flags) -> int:
         n = self.channel_count
-        return n * (n + 1) // 2 + lag * n * n - (2 * lag + 1) * int(np.count_nonzero(absent))
+        return self.filter_parameters + n * (n + 1) // 2 + lag * n * n - (2 * lag + 1) * int(np.count_nonzero(absent))
 
     def log_likelihood(self, misfit: float) -> float:
         return -self.samples / 2 * (misfit + self.offset)
 
     def score(self, misfit: float, lag: int, absent: Flags) -> float:
-        k = self.parameters(lag, absent)
-        penalty = self._price * (k + (2 * lag + 1) * float(self.surcharge @ ~absent))
+        return self.score_with(self.parameters(lag, absent), misfit, lag, absent)
+
+    def score_with(self, k: int, misfit: float, lag: int, absent: Flags) -> float:
+        """The score of any model with k parameters, of which each edge has 2·lag + 1."""
+        penalty = self.price * (k + (2 * lag + 1) * float(self.surcharge @ ~absent))
         if self.criterion == "aicc":
-            penalty += 2 * k * (k + 1) / (self.samples - k - 1)
+            penalty += 2 * k * (k + 1) / max(self.samples - k - 1, 1e-3)
         return penalty + self.optimism * k - 2 * self.log_likelihood(misfit)
 
     def edge_prices(self, lag: int, absent: Flags) -> Floats:
         """Each edge's penalty. For AICc it is the tangent at this graph, which convexity makes safe in lower bounds."""
-        prices = self._price * (1 + self.surcharge)
+        prices = self.price * (1 + self.surcharge)
         if self.criterion == "aicc":
             k, samples = self.parameters(lag, absent), self.samples
             prices += 2 * samples * (samples - 1) / (samples - k - 1) ** 2 - 2
         return (2 * lag + 1) * (prices + self.optimism)
 
     @property
-    def _price(self) -> float:
+    def price(self) -> float:
+        """Of one parameter."""
         return math.log(self.samples) if self.criterion == "bic" else 2.0

@@ -1,6 +1,6 @@
 """The graphs that an estimator may choose from: the channels, and what the user has fixed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Self
@@ -34,14 +34,30 @@ class GraphSpace:
         """The space for a series, after checking the user's names against it."""
         for name in adjust:
             _check_name(prepared, name)
-        if len(set(prepared.channels) - set(adjust)) < 2:
+        if len(set(all_channels(prepared)) - set(adjust)) < 2:
             raise DataError(
                 "A graph needs at least two channels besides those adjusted for. Adjust for fewer, or add some."
             )
         check_pairs(prepared, (*force, *forbid), adjust)
         if set(map(frozenset, force)) & set(map(frozenset, forbid)):
             raise DataError("The same edge is both forced and forbidden. Remove it from one of the two lists.")
-        return cls(prepared.channels, adjust, force, forbid)
+        return cls(all_channels(prepared), adjust, force, forbid)
+
+    def at_own_step(self, prepared: Prepared) -> Self:
+        """For an estimator that looks at no slower step."""
+        space = self.among(prepared.channels)
+        if len(space.channels) < 2:
+            raise DataError(
+                "Only one channel besides those adjusted for is recorded this often. Set resample to a slower step."
+            )
+        return space
+
+    def among(self, names: tuple[str, ...]) -> Self:
+        """The same rules, as far as they concern these channels."""
+        force, forbid = (
+            tuple(pair for pair in pairs if set(pair) <= set(names)) for pairs in (self.force, self.forbid)
+        )
+        return type(self)(names, tuple(name for name in self.adjusted if name in names), force, forbid)
 
     @property
     def channels(self) -> tuple[str, ...]:
@@ -84,20 +100,33 @@ class GraphSpace:
         rule = np.select([self.flags(self.force), self.flags(self.forbid)], ["forced", "forbidden"], "")
         return pd.DataFrame(self.pairs, columns=PAIR_COLUMNS).assign(**columns, rule=rule)[self.shown]
 
-    def graph(self, linked: Flags, strengths: Floats) -> nx.Graph:
-        return graph_of(self.channels, self.table(strength=strengths)[linked[self.shown]])
+    def graph(self, linked: Flags, strengths: Floats, **more: Any) -> nx.Graph:
+        return graph_of(self.channels, self.table(strength=strengths, **more)[linked[self.shown]], more=list(more))
+
+
+def all_channels(prepared: Prepared) -> tuple[str, ...]:
+    """Those of the series, and those that join it at slower steps."""
+    own = [name for part in (prepared, *prepared.parts) for level in (part, *part.slower) for name in level.channels]
+    slowest = prepared.slower[-1].channels if prepared.slower else ()
+    return tuple(dict.fromkeys([*slowest, *own]))
 
 
 def never_together(moments: LagMoments) -> Flags:
     return upper(moments.pair_share) == 0
 
 
-def graph_of(channels: Iterable[str], edges: pd.DataFrame, strength: str = "strength") -> nx.Graph:
-    """The rows of a table of pairs as edges, each with its `strength` and whether it was `forced`."""
+def graph_of(
+    channels: Iterable[str], edges: pd.DataFrame, strength: str = "strength", more: Sequence[str] = ()
+) -> nx.Graph:
+    """The rows of a table of pairs as edges, each with its `strength` and whether it was `forced`.
+
+    An edge also gets its values in the columns `more`, unless they are missing.
+    """
     graph = nx.Graph()
     graph.add_nodes_from(channels)
-    for a, b, size, rule in edges[[*PAIR_COLUMNS, strength, "rule"]].itertuples(index=False):
-        graph.add_edge(a, b, strength=float(size), forced=rule == "forced")
+    for a, b, size, rule, *values in edges[[*PAIR_COLUMNS, strength, "rule", *more]].itertuples(index=False):
+        known = {name: value for name, value in zip(more, values, strict=True) if not pd.isna(value)}
+        graph.add_edge(a, b, strength=float(size), forced=rule == "forced", **known)
     return graph
 
 
@@ -120,5 +149,5 @@ def _check_name(prepared: Prepared, name: str) -> None:
         raise DataError(
             f"The channel '{name}' was left out ({reason}). Keep it with the option keep, or do not name it."
         )
-    if name not in prepared.channels:
-        raise unknown_name("channel", name, prepared.channels)
+    if name not in all_channels(prepared):
+        raise unknown_name("channel", name, all_channels(prepared))

@@ -32,7 +32,7 @@ def midpoint_frequencies(count: int) -> Floats:
     return (np.arange(count) + 0.5) / (2 * count)
 
 
-def _transfer(polynomial: Floats, frequencies: Floats) -> Complexes:
+def transfer_of(polynomial: Floats, frequencies: Floats) -> Complexes:
     """B(f) = Σ B_k exp(−2πi f k), for B = [B_p … B_0]: (F, n, n)."""
     n = len(polynomial)
     by_lag = polynomial.reshape(n, -1, n).transpose(1, 0, 2)[::-1].reshape(-1, n * n)
@@ -42,14 +42,32 @@ def _transfer(polynomial: Floats, frequencies: Floats) -> Complexes:
 
 def inverse_spectrum(polynomial: Floats, frequencies: Floats) -> Complexes:
     """S(f)⁻¹ = B(f)ᴴ B(f)."""
-    transfer = _transfer(polynomial, frequencies)
+    transfer = transfer_of(polynomial, frequencies)
     return transfer.conj().mT @ transfer
 
 
 def model_spectrum(polynomial: Floats, frequencies: Floats) -> Complexes:
     """S(f). Inverting B(f) and not its square keeps the digits that nearly collinear channels need."""
-    response = np.linalg.inv(_transfer(polynomial, frequencies))
+    response = np.linalg.inv(transfer_of(polynomial, frequencies))
     return response @ response.conj().mT
+
+
+def polynomial_of(spectrum: Complexes, frequencies: Floats, weights: Floats, order: int) -> Floats:
+    """The autoregression with this spectrum's first autocovariances, by Whittle's recursion. `weights` give a mean."""
+    n = spectrum.shape[1]
+    waves = np.exp(2j * np.pi * np.outer(np.arange(order + 1), frequencies)) * weights
+    covariances = np.tensordot(waves, spectrum, 1).real  # [k] is that of x(t) with x(t − k)
+    # The filters that give the errors of forecasting forward and backward in time, each with the newest value first.
+    forward, backward = np.zeros((2, n, order + 1, n))
+    forward[:, 0] = backward[:, 0] = np.eye(n)
+    ahead = behind = covariances[0]
+    for lag in range(1, order + 1):
+        overlap = np.tensordot(forward[:, :lag], covariances[lag:0:-1], 2)
+        older = np.roll(backward, 1, axis=1)
+        to_forward, to_backward = np.linalg.solve(behind, overlap.T).T, np.linalg.solve(ahead, overlap).T
+        forward, backward = forward - np.tensordot(to_forward, older, 1), older - np.tensordot(to_backward, forward, 1)
+        ahead, behind = ahead - to_forward @ overlap.T, behind - to_backward @ overlap
+    return np.linalg.solve(np.linalg.cholesky(ahead), forward[:, ::-1].reshape(n, -1)).astype(float)
 
 
 def squared_coherence(spectrum: Complexes) -> Floats:
@@ -69,6 +87,9 @@ def edge_strengths(polynomial: Floats) -> Floats:
 def spectra_of(
     spectrum: Complexes, inverse: Complexes, frequencies: Floats, channels: tuple[str, ...], scales: Floats
 ) -> Spectra:
-    """Everything that users read off the spectral matrices of a standardised series."""
+    """Everything that users read off the spectral matrices of a standardised series.
+
+    `scales` takes a channel to the user's units, at every frequency alike (n,) or at each (F, n).
+    """
     power = spectrum.diagonal(axis1=1, axis2=2).real * scales**2
     return Spectra(channels, frequencies, power, squared_coherence(spectrum), squared_coherence(inverse))

@@ -80,7 +80,7 @@ def exports_of(analysis: Analysis) -> dict[str, str]:
     else:
         files |= _files_of(listed, SPELLINGS[analysis.estimator].variable, listed.to_dict(model.row))
         files |= {f"{name}.csv": to_csv(table) for name, table in model.tables().items()}
-    graph = model.graph
+    graph = model.evidence.graph()
     graph.graph["describes"] = model.description
     files["graph.graphml"] = to_graphml(graph)
     for number, (question, finding) in enumerate(analysis.findings.items(), 1):

@@ -14,8 +14,8 @@ from cigraph.analysis.analysis import Analysis
 from cigraph.analysis.from_results import analysis_of
 from cigraph.analysis.recipe import Recipe
 from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
-from cigraph.figures.model import GraphDrawing
-from cigraph.figures.penalised import links_figure, scores_figure
+from cigraph.figures.drivers import courses_figure
+from cigraph.figures.penalised import blocks_figure, scores_figure
 from cigraph.figures.portfolio import volatility_figure
 from cigraph.figures.style import TOUCH_HTML, chart_config
 from cigraph.model.base import Model
@@ -29,7 +29,7 @@ from cigraph.result import Result
 from cigraph.settings.ranking import CRITERIA
 from cigraph.stability.result import Finding
 
-MOST_PAIRS = 120  # with more, only the edges and the user's rules are listed
+MOST_PAIRS = 120  # with more, only the links that are drawn and the user's rules are listed
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("cigraph.reporting"), autoescape=True, undefined=jinja2.StrictUndefined
 )
@@ -47,7 +47,7 @@ def report(result: Result, path: str | os.PathLike[str], findings: Iterable[Find
     findings : iterable, optional
         Results of `bootstrap_graph`, `rolling_graphs`, `compare_groups` and `check_model` about the same model.
     **display
-        `row` chooses a model of a list. `min_strength` and `centre` say how its graph is drawn.
+        `row` chooses a model of a list. `min_strength`, `fainter`, `scale` and `centre` say how its graph is drawn.
 
     Examples
     --------
@@ -81,26 +81,29 @@ def html_report(analysis: Analysis) -> str:
 def _about_model(analysis: Analysis, model: Model) -> dict[str, Any]:
     drawing, listed, pairs = drawing_of(analysis, model), analysis.model_list, model.pairs
     if len(pairs) > MOST_PAIRS:
-        pairs = pairs[(pairs["verdict"] == "linked") | (pairs["rule"] != "")]
+        is_drawn = pairs["verdict"] == "linked" if drawing.display.fainter else pairs["main"]
+        pairs = pairs[is_drawn | (pairs["rule"] != "")]
     has_spectra = model.samples >= samples_needed(len(model.space.names), 0)
     return {
         "model": model,
         "drawing": drawing,
         "graph": drawing.figure(height=460 + 4 * min(len(drawing.positions), 72)),
-        "links": _links(drawing),
+        "blocks": _blocks(model, drawing.groups),
+        "scales": model.plot_scales() if len(model.scales) > 1 and pairs["main"].any() else None,
+        "courses": courses_figure(model.drivers) if model.drivers and model.driver_count else None,
         "ranking": listed if isinstance(listed, Ranking) else None,
         "path": scores_figure(listed, model.row) if isinstance(listed, PenaltyPath) else None,
         "criteria": CRITERIA,
-        "pairs": pairs,
+        "pairs": pairs.sort_values("main", ascending=False, kind="stable"),
         "spectra": model.plot_spectra() if has_spectra else None,
         "findings": list(analysis.findings.values()),
     }
 
 
-def _links(drawing: GraphDrawing) -> go.Figure | None:
-    if not isinstance(drawing.model, PenalisedModel):
+def _blocks(model: Model, groups: list[list[str]]) -> go.Figure | None:
+    if not isinstance(model, PenalisedModel):
         return None
-    return links_figure(drawing.model.solution, drawing.all_positions)
+    return blocks_figure(model.solution, [name for group in groups for name in group])
 
 
 def figure_page(title: str, figures: Mapping[str, go.Figure]) -> str:

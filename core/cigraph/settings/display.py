@@ -11,8 +11,14 @@ class RowSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DisplaySettings(Settings):
+class LinkSettings(Settings):
     min_strength: float | None = option(
-        None, "Draw no edge that is weaker than this; by default, as many as are legible.", least=0, most=1
+        None, "Count every link of at least this strength as a main one, in place of the usual rule.", least=0, most=1
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DisplaySettings(LinkSettings):
+    fainter: bool = option(False, "Draw the fainter links too.")
+    scale: str | None = option(None, "Draw only the links at this one of the steps that were examined.", metavar="STEP")
     centre: str | None = option(None, "Draw only this channel and its neighbours.", metavar="NAME")

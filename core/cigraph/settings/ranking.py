@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 from cigraph.errors import DataError
 from cigraph.settings.base import Names, Pairs, Settings, option
@@ -38,6 +38,14 @@ class RankSettings(ScoreSettings):
     )
     force: Pairs = option((), "Keep the edge between these channels (repeatable).", metavar="A B")
     forbid: Pairs = option((), "Allow no edge between these channels (repeatable).", metavar="A B")
+    model: Literal["auto", "measured", "underlying"] = option(
+        "auto", "The graph of the readings as measured, or the network under common drivers and sensor noise."
+    )
+    whiten: Literal["auto", "always", "never"] = option(
+        "auto", "Take each channel's own memory out first; auto lets the criterion choose, unless lags are given."
+    )
+    long_delays: bool = option(True, "Look for links with delays of up to 200 steps.")
+    slower_steps: bool = option(True, "Look for links that show only at slower steps.")
 
     def __post_init__(self) -> None:
         spelled = self.lags.tolist() if hasattr(self.lags, "tolist") else self.lags
@@ -46,6 +54,16 @@ class RankSettings(ScoreSettings):
         spelled = str(spelled).strip().lower()
         object.__setattr__(self, "lags", spelled if spelled == "auto" else spell_lags(_parse_lags(spelled)))
         super().__post_init__()
+
+    def as_in_the_paper(self) -> Self:
+        """What `plain` means for a ranking. What the user has asked for by name stays."""
+        return replace(
+            self,
+            model="measured" if self.model == "auto" else self.model,
+            whiten="never" if self.whiten == "auto" else self.whiten,
+            long_delays=False,
+            slower_steps=False,
+        )
 
     @property
     def chosen_lags(self) -> tuple[int, ...] | None:

@@ -14,6 +14,8 @@ class SimulationSettings(Settings):
     rows: int = option(8760, "How many rows.", least=1, most=2_000_000)
     lag: int = option(2, "How many steps back the process looks.", least=1, most=12)
     edges: int | None = option(None, "How many edges; by default, one and a quarter for each channel.", least=0)
+    drivers: int = option(0, "How many hidden drivers, each of which reaches every channel.", least=0, most=8)
+    noise: float = option(0.0, "Each sensor's own noise, as a share of its signal's variance.", least=0, most=10)
     seed: int = option(0, "The same seed gives the same series.", least=0)
 
     def __post_init__(self) -> None:

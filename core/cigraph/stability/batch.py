@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from cigraph.errors import Cancelled, DataError
-from cigraph.estimators.autoregressive.estimator import rank
 from cigraph.estimators.inputs import Table, prepared_for, refuse_too_wide_to_rank
+from cigraph.estimators.ranking import rank
 from cigraph.evidence.wording import rules_in_words
 from cigraph.model.space import graph_of, never_together
 from cigraph.progress import ProgressCallback

@@ -86,7 +86,7 @@ class Bootstrap(Finding):
             inverse = estimate.inverse_spectrum(frequencies)[:, places][:, :, places]
             spectrum = estimate.spectrum(frequencies)[:, places][:, :, places]
             coherences = np.array([squared_coherence(matrix)[:, 0, 1] for matrix in (inverse, spectrum)])
-            power = spectrum.diagonal(axis1=1, axis2=2).real * self.model.prepared.scales[places] ** 2
+            power = spectrum.diagonal(axis1=1, axis2=2).real * self.model.filtered.scales(frequencies)[:, places] ** 2
             return np.vstack([_debiased(coherences, bias * (2 * estimate.lag + 1)), power.T])
 
         resampled = [curves(estimate, self.bias) for estimate in self.estimates]
@@ -115,7 +115,7 @@ def bootstrap(
     model: Model, settings: BootstrapSettings, parallel: ParallelSettings, progress: ProgressCallback
 ) -> Bootstrap:
     refitter = model.refitter("lag")
-    blocks = Blocks.cut(model.prepared, refitter.lag, model.prepared.sample_rows(model.moments.lag))
+    blocks = Blocks.cut(model.series, refitter.lag, model.samples_used)
     shares = np.full(len(blocks), 1 / len(blocks))
     counts = np.random.default_rng(settings.seed).multinomial(len(blocks), shares, settings.resamples)
     refitter = replace(refitter, optimism=_optimism(blocks, counts, model.lag))
@@ -191,6 +191,7 @@ def _table(model: Model, estimates: list[Estimate], strengths: list[Floats]) -> 
     }
     table = space.table(
         linked=linked,
+        main=model.main,
         inclusion=inclusion,
         verdict=np.select(list(verdicts.values()), list(verdicts), "absent"),
         strength=model.estimate.strengths(),

@@ -112,7 +112,7 @@ def check(model: Model, settings: CheckSettings, progress: ProgressCallback) -> 
     progress(Progress("Checking the model"))
     refitter = model.refitter("coefficients" if settings.same_graph else "graph")
     forecasts = _forecasts(model, refitter, settings.holdout, progress)
-    whiteness, root = whiteness_of(model), _largest_root(model.estimate.polynomial)
+    whiteness, root = whiteness_of(model), _largest_root(model.filtered.unwhitened(model.estimate.polynomial))
     findings = {
         "errors": _on_whiteness(whiteness),
         "stability": _on_stability(root, len(model.prepared.values)),
@@ -145,15 +145,17 @@ def _largest_root(polynomial: Floats) -> float:
 
 
 def _forecasts(model: Model, refitter: Refitter, holdout: float, progress: ProgressCallback) -> pd.DataFrame:
-    prepared, n = model.prepared, len(model.space.names)
-    ends = prepared.sample_rows(max(model.lag, 1))
+    filtered, n, order = model.filtered, len(model.space.names), model.estimate.order
+    prepared, reach = filtered.aligned, max(order + filtered.order, 1)
+    ends = prepared.sample_rows(reach)
     training, testing = np.split(ends, [round(len(ends) * (1 - holdout))])
-    if len(training) < n * (model.lag + 2) or len(testing) < 5:
+    if len(training) < n * (order + 2) or len(testing) < 5:
         raise DataError("Too few rows to hold some out. Give a longer series, or choose fewer channels or a lower lag.")
-    testing = preferably_complete(prepared, max(model.lag, 1), testing)
-    moments = Blocks.of(prepared, model.lag, [training]).pooled()
+    testing = preferably_complete(prepared, reach, testing)
+    moments = Blocks.of(model.series, order, [training]).pooled()
     last_value = np.hstack([-np.eye(n), np.eye(n)])
-    forecasters = [refitter.refit(moments, progress).polynomial, dual_of(moments).origin().polynomial, last_value]
+    fits = refitter.refit(moments, progress), dual_of(moments).origin()
+    forecasters = [*(filtered.unwhitened(fit.polynomial) for fit in fits), last_value]
     table = pd.DataFrame({"channel": prepared.channels})
     for name, polynomial in zip(FORECASTERS, forecasters, strict=True):
         squares = pd.DataFrame(forecast_errors(prepared, polynomial, testing) ** 2).where(prepared.observed[testing])

@@ -63,21 +63,31 @@ def compare(
     """Compare two groups of the model's rows or, unless `other` is None, its series with that table."""
     first, second, notes = model.prepared, None, []
     if other is None:
-        groups = groups_within(first, settings)
+        groups = groups_within(model.series, settings)
     else:
         check_two_series(settings)
         second = prepared_alike(first, other, progress)
-        groups = RowGroup.whole(names[0], first), RowGroup.whole(names[1], second)
+        groups = RowGroup.whole(names[0], model.series), RowGroup.whole(names[1], model.filtered.like(second).series)
         notes = _notes_on(first, second)
-    lag = min(_largest_lag(group, model.lag) for group in groups)
+    refitter = model.refitter()
+    # One filter cannot whiten both groups if their memories differ, so a step is left for what remains.
+    lag = min(_largest_lag(group, max(model.lag, model.filtered.is_whitened)) for group in groups)
     if lag < model.lag:
         notes.append(f"Compared at lag {lag}, not {model.lag}: a group has too few unbroken stretches for more.")
     blocks = [Blocks.cut(group.prepared, lag, group.prepared.sample_rows(lag, group.rows)) for group in groups]
     columns: dict[str, Any] = {}
-    for number, moments in enumerate(map(Blocks.pooled, blocks), 1):
-        columns[f"linked_{number}"] = ~model.refitter().refit(moments, progress).absent
-        columns[f"strength_{number}"] = complete_strengths(moments)
-    table = model.space.table(**columns, p_value=difference_p_values(blocks[0], blocks[1], progress))
+    for number, (group, moments) in enumerate(zip(groups, map(Blocks.pooled, blocks), strict=True), 1):
+        if model.drivers:  # telling them from the network takes longer lag vectors
+            longer = _largest_lag(group, refitter.lag)
+            ends = group.prepared.sample_rows(longer, group.rows)
+            estimate = refitter.refit(Blocks.of(group.prepared, longer, [ends]).pooled(), progress)
+        else:
+            estimate = refitter.refit(moments, progress)
+        columns[f"linked_{number}"] = ~estimate.absent
+        columns[f"strength_{number}"] = estimate.strengths() if model.drivers else complete_strengths(moments)
+    if model.drivers:
+        notes.append("The tests are of the readings as measured, so a change in a driver or in noise counts too.")
+    table = model.space.table(main=model.main, **columns, p_value=difference_p_values(blocks[0], blocks[1], progress))
     table["adjusted_p"] = holm(table["p_value"].to_numpy())
     table["differs"] = table["adjusted_p"] <= settings.level
     table = table.sort_values("p_value", ignore_index=True)

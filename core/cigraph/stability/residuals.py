@@ -1,12 +1,13 @@
 """A model's one-step errors, and the portmanteau test that they are white."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
 from cigraph.model.autoregression.dual import transition_of
 from cigraph.model.base import Model
+from cigraph.model.correlation import Excerpt, scan_delays
 from cigraph.model.space import Pair
 from cigraph.numerics import Floats, Integers
 from cigraph.preparation.prepared import Prepared
@@ -14,7 +15,7 @@ from cigraph.preparation.prepared import Prepared
 EXTRA_LAGS = 10
 ENOUGH_SAMPLES = 500
 SLIGHT_CORRELATION = 0.15
-LEVEL = 0.05
+LEVEL, FALSE_ECHO = 0.05, 1e-3
 LONGEST_CYCLE = 100  # rows
 
 
@@ -53,16 +54,16 @@ def forecast_errors(prepared: Prepared, polynomial: Floats, ends: Integers) -> F
 
 def whiteness_of(model: Model) -> Whiteness:
     """Q = N Σ_k ‖C_k‖² N/N_k, with C_k the covariance of the whitened errors k steps apart, from N_k pairs of rows."""
-    prepared, n = model.prepared, len(model.estimate.polynomial)
-    every = prepared.sample_rows(model.lag)
-    ends = preferably_complete(prepared, model.lag, every)
+    prepared, n, order = model.series, len(model.estimate.polynomial), model.estimate.order
+    every = prepared.sample_rows(order)
+    ends = preferably_complete(prepared, order, every)
     cycle = prepared.cycle_rows if (prepared.cycle_rows or 0) <= LONGEST_CYCLE else None
-    lags = max(min(max(model.lag + EXTRA_LAGS, cycle or 0), len(ends) // 5), model.lag + 1)
     errors, used = np.zeros_like(prepared.values), np.zeros(len(prepared.values))
     errors[ends] = forecast_errors(prepared, model.estimate.polynomial, ends)
     errors[ends] = (errors[ends] - errors[ends].mean(axis=0)) * np.sqrt(prepared.weights[ends, None])
     errors *= prepared.observed
     used[ends] = 1
+    lags = max(min(max(order + EXTRA_LAGS, cycle or 0), len(ends) // 5), order + 1, _furthest_echo(prepared, errors))
 
     def lagged_sums(values: Floats) -> Floats:
         """(lags, earlier channel, later channel), never across a break."""
@@ -73,8 +74,8 @@ def whiteness_of(model: Model) -> Whiteness:
     squares, counts = lagged_sums(white) ** 2, lagged_sums(used[:, None])
     statistic = float((squares / np.maximum(counts, 1)).sum())
     robust = float((squares / np.maximum(lagged_sums(white**2), 1e-300)).sum())
-    # An absent pair returns the 2p lagged coefficients that the complete graph would have spent on it.
-    fitted = n * n * model.lag - 2 * model.lag * int(model.estimate.absent.sum())
+    # The parameters for the same time, one for each channel and edge, whiten nothing.
+    fitted = max(model.parameters - n - int((~model.estimate.absent).sum()), 0)
     # Fitting has whitened these samples only so far as it was done on them.
     freedom = max(round(n * n * np.count_nonzero(counts) - fitted * len(ends) / len(every)), 1)
     correlations = lagged_sums(errors / np.linalg.norm(errors, axis=0))
@@ -94,6 +95,15 @@ def whiteness_of(model: Model) -> Whiteness:
         clear_correlation=clear,
         patterned=tuple(prepared.channels[channel] for channel in _covering(sizes.max(axis=0), clear)),
     )
+
+
+def _furthest_echo(prepared: Prepared, errors: Floats) -> int:
+    """The delay of the largest clear correlation, however long, or zero. The test must reach that far to see it."""
+    excerpt = Excerpt.of(replace(prepared, values=errors))
+    scan = scan_delays(excerpt.evened(excerpt.values), excerpt.segments, max(excerpt.longest_delay, 1))
+    sizes, chance = np.abs(scan.correlations[scan.reach + 1 :]), scan.errors[scan.reach + 1 :]
+    clear = sizes * (sizes >= np.maximum(SLIGHT_CORRELATION, -ndtri(FALSE_ECHO / sizes.size) * chance))
+    return int(clear.max(axis=(1, 2)).argmax()) + 1 if clear.any() else 0
 
 
 def _covering(sizes: Floats, level: float) -> list[int]:

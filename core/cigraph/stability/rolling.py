@@ -80,7 +80,7 @@ class Rolling(Finding):
 
 @one_blas_thread()
 def roll(model: Model, settings: RollingSettings, parallel: ParallelSettings, progress: ProgressCallback) -> Rolling:
-    prepared, refitter = model.prepared, model.refitter()
+    prepared, refitter = model.series, model.refitter()
     length, lag = _length_and_lag(prepared, settings.window, refitter.lag)
     ends = prepared.sample_rows(lag)
     count = min(round(OVERLAP * (len(ends) / length - 1)) + 1, MOST_PARTS)
@@ -91,7 +91,9 @@ def roll(model: Model, settings: RollingSettings, parallel: ParallelSettings, pr
     strengths = np.column_stack(list(run_tasks(tasks, count, parallel, "Searching each window", progress)))
     switches = find_switches(model, progress)
     known = np.maximum((~np.isnan(strengths)).sum(axis=1), 1)
-    table = model.space.table(share=(strengths > 0).sum(axis=1) / known, strength=np.nansum(strengths, axis=1) / known)
+    table = model.space.table(
+        main=model.main, share=(strengths > 0).sum(axis=1) / known, strength=np.nansum(strengths, axis=1) / known
+    )
     table = table.sort_values("strength", ascending=False, kind="stable")
     places = {"start": 0, "middle": length // 2, "end": length - 1}
     windows = pd.DataFrame({name: prepared.index[ends[starts + place]] for name, place in places.items()})

@@ -39,7 +39,7 @@ class Switches:
 
 
 def find_switches(model: Model, progress: ProgressCallback) -> Switches:
-    prepared, n = model.prepared, len(model.space.names)
+    prepared, n = model.series, len(model.space.names)
     samples = len(prepared.sample_rows(model.lag))
     lags = [lag for lag in range(model.lag + 1) if samples_needed(n, lag) <= samples / (4 if lag > 1 else 2.5)]
     if not lags:
@@ -62,7 +62,7 @@ class _SwitchSearch:
     """A `cut` is the first block of the later side."""
 
     def __init__(self, model: Model, lag: int, progress: ProgressCallback) -> None:
-        self.prepared, self.lag = model.prepared, lag
+        self.prepared, self.lag = model.series, lag
         self.report = lambda _=None: progress(Progress("Looking for switches"))
         self.pairs = np.flatnonzero(model.space.shown)
         ends = self.prepared.sample_rows(lag)

@@ -1,30 +1,37 @@
 """What stands beside and below the graph: the ranked table, the selected pair, and all pairs."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from cigraph.dashboard.asking import ask_aside, stop_asking_aside
-from cigraph.dashboard.controls import chosen, show_value, viewed
+from cigraph.dashboard.controls import choose_view, chosen, show_value, viewed
+from cigraph.dashboard.running import run_job, stop_job
 from cigraph.dashboard.selection import Selection, draw_pair
 from cigraph.dashboard.sources import true_graph
-from cigraph.dashboard.state import choose, look_at
+from cigraph.dashboard.state import choose, look_at, update
 from cigraph.dashboard.text import as_markdown
-from cigraph.dashboard.widgets import show_figure, show_table
+from cigraph.dashboard.widgets import offer_csv, show_figure, show_table
+from cigraph.estimators.ranking import price_of_rules
 from cigraph.evidence.evidence import Evidence
 from cigraph.evidence.wording import CAUTIONS
+from cigraph.figures.drivers import courses_figure, shares_figure
 from cigraph.figures.graph import edge_changes
 from cigraph.figures.network import CROWDED
 from cigraph.figures.ranking import lag_figure
 from cigraph.figures.style import ORANGE
+from cigraph.figures.time import delay_figure
 from cigraph.model.base import Model
+from cigraph.model.drivers import Drivers
 from cigraph.model.ranking import Ranking
 from cigraph.model.space import pair_list
-from cigraph.settings.ranking import CRITERIA, RankSettings, spell_lags
+from cigraph.settings.ranking import CRITERIA, RankSettings
 from cigraph.words import counted
 
-RANKING_TAB, PAIR_TAB = TABS = ("Ranked graphs", "One pair")
+RANKING_TAB, PAIR_TAB, DRIVERS_TAB = "Ranked graphs", "One pair", "Drivers and noise"
+PAIR_VIEWS = ("By period", "By delay")
 CELL_PIXELS = (255, 145)  # of the ranked table's last column, beside a small graph and a crowded one
 LETTER_PIXELS = 7.5
 RULES = {"free": "Let the data decide", "force": "Force", "forbid": "Forbid"}
@@ -42,14 +49,18 @@ def draw_status(selection: Selection) -> None:
         st.badge("Proved best", icon=":material/verified:", color="green", help=as_markdown(ranking.status))
     else:
         st.badge("Best found", icon=":material/search:", color="blue", help=as_markdown(ranking.status))
-    if not selection.model.certified:
+    if not (selection.model.certified or selection.model.drivers):
         st.badge("Approximate fit", color="orange", help=as_markdown(selection.model.how_obtained))
     st.badge(f"Lag {selection.model.lag}", color="gray", help="How many steps back this model looks.")
 
 
 def draw_side_panel(selection: Selection, evidence: Evidence | None) -> None:
-    ranked, pair = viewed(st.tabs, TABS, "panel", RANKING_TAB)
-    if pair.open:
+    drivers = selection.model.drivers
+    ranked, pair, *more = viewed(st.tabs, [RANKING_TAB, PAIR_TAB, *[DRIVERS_TAB] * bool(drivers)], "panel", RANKING_TAB)
+    if drivers and more[0].open:
+        with more[0].container(gap="xsmall"):
+            _draw_drivers(drivers)
+    elif pair.open:
         with pair.container(gap="xsmall"):
             _draw_pair(selection, evidence)
     else:
@@ -59,6 +70,29 @@ def draw_side_panel(selection: Selection, evidence: Evidence | None) -> None:
             else:
                 st.markdown(as_markdown(f"This is {selection.model.description}. No others were tried."))
                 st.button("Rank the graphs", key="rank_instead", on_click=look_at, kwargs={"given_graph": False})
+
+
+def draw_reason(selection: Selection) -> None:
+    """Which kind of model this is and why, and the way to the other."""
+    ranking = selection.ranking
+    if ranking is None or selection.searching or not ranking.reason or len(selection.model.space.names) < 3:
+        st.empty()
+        return
+    other, words = ("measured", "measured graph") if selection.model.drivers else ("underlying", "underlying network")
+    left, right = st.columns([10, 3], vertical_alignment="center", gap="xsmall")
+    left.caption(as_markdown(ranking.reason))
+    switch = partial(update, lambda analysis: analysis.with_model(other))
+    look: dict[str, Any] = {"type": "tertiary", "icon": ":material/swap_horiz:", "on_click": switch}
+    right.container(horizontal_alignment="right").button(f"Show the {words}", key="switch_model", **look)
+
+
+def _draw_drivers(drivers: Drivers) -> None:
+    st.markdown(as_markdown(drivers.summary))
+    show_figure(shares_figure(drivers.shares), "variance_shares")
+    st.caption("Where each channel's variance comes from, once its cycles and drift are out.")
+    if drivers.names:
+        show_figure(courses_figure(drivers), "driver_courses")
+        offer_csv(drivers.tables()["driver_courses"], "driver courses")
 
 
 def open_pair(selection: Selection, pair: Sequence[str]) -> None:
@@ -104,6 +138,8 @@ def _draw_ranking(selection: Selection, ranking: Ranking) -> None:
 def _in_numbers(model: Model, best: Model) -> str:
     added, dropped = edge_changes(best.graph, model.graph)
     parts = [] if model.lag == best.lag else [f"lag {model.lag}"]
+    if model.driver_count != best.driver_count:
+        parts.append(counted(model.driver_count, "driver"))
     for verb, pairs in (("adds", added), ("drops", dropped)):
         if pairs:
             parts.append(f"{verb} {len(pairs) if added and dropped else counted(len(pairs), 'edge')}")
@@ -116,7 +152,7 @@ def draw_caveats(selection: Selection) -> None:
     if left_out:
         st.markdown(f":orange[:material/warning: {as_markdown(' '.join(left_out))}]")
     if truth := true_graph(selection.analysis.source):
-        false, missed = edge_changes(truth.subgraph(selection.graph), selection.graph)
+        false, missed = edge_changes(truth.subgraph(selection.graph), selection.drawing.drawn)
         kinds = (("adds", false), ("misses", missed))
         faults = " and ".join(f"{verb} {pair_list(pairs)}" for verb, pairs in kinds if pairs)
         told = f"The true edges of this sample are {pair_list(list(truth.edges), 10)}."
@@ -124,10 +160,17 @@ def draw_caveats(selection: Selection) -> None:
 
 
 def _draw_pair(selection: Selection, evidence: Evidence | None) -> None:
-    draw_pair(selection, selection.spectra(), evidence, "graph", height=230)
+    by_delay = selection.analysis.view.get("pair_view") == PAIR_VIEWS[1]
+    draw_pair(selection, None if by_delay else selection.spectra(), evidence, "graph", height=230)
+    was_recorded = evidence is not None and not pd.isna(evidence.row(*selection.pair).correlation)
+    if by_delay and was_recorded and (delays := selection.delays()) is not None:
+        show_figure(delay_figure(delays, *selection.pair, selection.model.prepared.step, 230), "pair_delays")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        choose_view("The pair's figure", PAIR_VIEWS, "pair_view")
+        lines = "" if by_delay else "Solid lines are measured, dashed ones the model's. "
+        st.caption(f"{lines}Values in the grey band may be chance.", width="stretch")
     if selection.ranking:
         _draw_rule(selection.pair)
-    st.caption("Solid lines are measured, dashed ones the model's. Values in the grey band may be chance.")
 
 
 def _draw_rule(pair: tuple[str, str]) -> None:
@@ -156,17 +199,14 @@ def draw_price(selection: Selection) -> None:
     """What the forced and forbidden edges cost, against the best graph without them."""
     ranking, space = selection.ranking, selection.model.space
     if ranking is None or selection.searching or not (space.force or space.forbid):
-        stop_asking_aside("free")
-        stop_asking_aside("free_again")
+        stop_job("price")
         return
-    unruled = selection.analysis.choose(force=(), forbid=())
-    free = ask_aside(unruled, RankSettings, "free")
-    if free and free.lags != ranking.lags:  # scores compare only on the same lags' samples
-        free = ask_aside(unruled.choose(lags=spell_lags(ranking.lags)), RankSettings, "free_again")
+    price, question = None, selection.analysis.question(RankSettings)
+    if not selection.model.parts:
+        price = run_job("price", "price", partial(price_of_rules, ranking), (ranking,), question).value
     rules = (("forced", space.force), ("forbade", space.forbid))
     told = "You " + " and ".join(f"{verb} {pair_list(pairs)}" for verb, pairs in rules if pairs) + "."
-    if free:
-        price = ranking.best.score - free.best.score
+    if price is not None:
         verdict = "hardly mind" if price < 2 else "lean against it" if price < 10 else "speak clearly against it"
         cost = f"{price:,.1f} {CRITERIA[ranking.settings.criterion]} points: the data {verdict}"
         told += f" That costs {cost if price >= 0.05 else 'nothing'}."
@@ -186,6 +226,7 @@ def draw_all_pairs(selection: Selection, evidence: Evidence) -> None:
     table, criterion = evidence.table, CRITERIA[chosen("criterion")]
     shown = table.assign(
         verdict=table["rule"].where(table["rule"] != "", table["verdict"]),
+        delay=[evidence.wording.duration(steps) if steps > 0 else "" for steps in table["delay"]],
         sign=table["sign"].map({1: "together", -1: "opposite", 0: ""}),
         cautions=["; ".join(map(CAUTIONS.__getitem__, codes)) for codes in table["cautions"]],
     )
@@ -197,11 +238,15 @@ def draw_all_pairs(selection: Selection, evidence: Evidence) -> None:
         "verdict": text(
             "Verdict", help="Negligible: any link is tiny. Undecided: no edge, but one cannot be ruled out."
         ),
+        "main": st.column_config.CheckboxColumn("Main", help=as_markdown(selection.drawing.rule), width=50),
         "strength": st.column_config.ProgressColumn("Strength", format="%.3f", min_value=0, max_value=1, width=120),
+        "scale": text("Step", help="The finest step at which the link shows."),
+        "leader": text("Leader", help="The channel that moves first, where that is clear."),
+        "delay": text("Delay"),
         "cautions": text("Cautions"),
         "strength_slow": number("Slow", format="%.3f", help="The strength in changes slower than 12 steps."),
         "strength_fast": number("Fast", format="%.3f", help="The strength in faster changes."),
-        "sign": text("Direction", help="How the two move, with all other channels held fixed."),
+        "sign": text("Sign", help="How the two move, with all other channels held fixed."),
         "correlation": number("Correlation", format="%.2f", help="The ordinary one, with nothing held fixed."),
         "score_change": number(
             f"Δ{criterion}", format="%.0f", help=f"{flip} Approximate." if table["approximate"].any() else flip

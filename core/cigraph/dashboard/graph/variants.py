@@ -28,13 +28,18 @@ def compare_with(variant: str, selection: Selection) -> nx.Graph | None:
         st.info("No channel can go on a log scale: each is on one already, or is often negative.")
         stop_comparing()
         return None
-    ranking = ask_aside(selection.analysis.choose(**choices), RankSettings, "variant")
+    same_kind = {
+        "model": "measured" if selection.model.drivers is None or variant == PAPER else "underlying",
+        "slower_steps": False,
+    }
+    ranking = ask_aside(selection.analysis.choose(**choices, **same_kind), RankSettings, "variant")
     if not ranking:
         return None
     graph = ranking.best.graph
-    changes = zip(("adds", "drops"), edge_changes(selection.graph, graph), strict=True)
+    own = selection.model.graph
+    changes = zip(("adds", "drops"), edge_changes(own, graph), strict=True)
     told = [f"{verb} {counted(len(pairs), 'edge')} ({pair_list(pairs, 4)})" for verb, pairs in changes if pairs]
-    apart = [name for name in dict.fromkeys([*graph, *selection.graph]) if (name in graph) != (name in selection.graph)]
+    apart = [name for name in dict.fromkeys([*graph, *own]) if (name in graph) != (name in own)]
     note = f" Only one of the two graphs has {short_list(apart)}." if apart else ""
     st.markdown(as_markdown(f"{subject} {' and '.join(told) or 'changes no edge'}.{note}"))
     return graph

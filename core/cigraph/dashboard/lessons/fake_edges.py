@@ -19,7 +19,7 @@ def draw() -> None:
     series, left, right = st.columns(3, gap="medium")
     with series:
         st.markdown(f"**The first week**  \nof {lessons.ROWS:,} hours")
-        show_figure(figures.excerpt_figure(fooled.series[:168], 280), "fake_series")
+        show_figure(figures.excerpt_figure(fooled.series.iloc[:168, :3], 280), "fake_series")
     with left:
         draw_recovery("Taken as it comes", fooled, "fake_fooled", 280)
     with right:

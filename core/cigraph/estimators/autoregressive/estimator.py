@@ -1,35 +1,28 @@
-"""The ways into this estimator: rank the graphs of a series, fit one, or score given ones beside a model."""
+"""The ways into this estimator: fit one graph, or score given ones beside a model. `search` ranks them."""
 
 from collections.abc import Iterable, Iterator
 
 from cigraph.estimators.autoregressive.fitting.fit import fit_fully
 from cigraph.estimators.autoregressive.lags import check_lag
 from cigraph.estimators.autoregressive.model import AutoregressiveModel, Study
-from cigraph.estimators.autoregressive.search.strategy import Search
 from cigraph.model.autoregression.dual import dual_of
-from cigraph.model.ranking import Ranking
 from cigraph.model.space import GraphSpace, check_pairs, never_together
 from cigraph.numerics import Flags, one_blas_thread
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import Progress, ProgressCallback
-from cigraph.settings.ranking import FitSettings, RankSettings
+from cigraph.settings.ranking import FitSettings
 from cigraph.work import Work
 
 
 @one_blas_thread()
-def rank(prepared: Prepared, settings: RankSettings, progress: ProgressCallback) -> Ranking:
-    space = GraphSpace.of(prepared, settings.adjust, settings.force, settings.forbid)
-    return Search(prepared, space, settings, progress).run()
-
-
-@one_blas_thread()
 def fit(prepared: Prepared, settings: FitSettings, progress: ProgressCallback) -> AutoregressiveModel:
-    space = GraphSpace.of(prepared, settings.adjust)
+    space = GraphSpace.of(prepared, settings.adjust).at_own_step(prepared)
     check_pairs(prepared, settings.absent, settings.adjust)
+    absent = [pair for pair in settings.absent if set(pair) <= set(space.names)]
     check_lag(prepared, settings.lag, settings.criterion)
     study = Study.of(prepared, space, settings, settings.lag)
     start = dual_of(study.moments, Work(lambda: progress(Progress("Fitting the model")))).origin()
-    return study.model(fit_fully(start, space.flags(settings.absent) | never_together(study.moments)))
+    return study.model(fit_fully(start, space.flags(absent) | never_together(study.moments)))
 
 
 def scores_beside(model: AutoregressiveModel, graphs: Iterable[Flags], work: Work) -> Iterator[float]:

@@ -49,7 +49,7 @@ def usual_lags(prepared: Prepared, criterion: Criterion) -> tuple[int, ...]:
 def wider_lags(prepared: Prepared, criterion: Criterion, lags: tuple[int, ...], wanted: int) -> tuple[int, ...]:
     """The lags up to `wanted`, as far as the rows allow and the search stays quick."""
     largest = _largest_comfortable(prepared, criterion, min(wanted, LARGEST_LAG), LONGEST_WIDENED_VECTOR)
-    return tuple(range(1, max(largest, lags[-1]) + 1))
+    return tuple(range(lags[0], max(largest, lags[-1]) + 1))
 
 
 def regular_moments(prepared: Prepared, lag: int) -> LagMoments:

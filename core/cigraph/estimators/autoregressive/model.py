@@ -14,6 +14,7 @@ from cigraph.estimators.autoregressive.search.state import Candidate, SearchStat
 from cigraph.model.autoregression.dual import DualPoint, dual_of
 from cigraph.model.base import Freedom, Model
 from cigraph.model.estimate import Estimate, Refitter
+from cigraph.model.filters import Filtered
 from cigraph.model.scores import Scoring, samples_needed
 from cigraph.model.space import GraphSpace, never_together
 from cigraph.numerics import Flags, Floats
@@ -57,7 +58,7 @@ class AutoregressiveModel(Model):
 
     @property
     def scoring(self) -> Scoring:
-        return Scoring.of(self.settings.criterion, self.moments, self.prepared.scales)
+        return Scoring.of(self.settings.criterion, self.moments, self.filtered.series.scales, self.filtered.parameters)
 
     def outline(self) -> dict[str, Any]:
         return super().outline() | {"method": self.method}
@@ -132,19 +133,25 @@ class Study:
     """What the models of one ranking share: the series, the samples that they are scored on, and the criterion."""
 
     prepared: Prepared
+    filtered: Filtered
     space: GraphSpace
     settings: ScoreSettings
     moments: LagMoments  # of the largest lag
     scoring: Scoring
 
     @classmethod
-    def of(cls, prepared: Prepared, space: GraphSpace, settings: ScoreSettings, largest_lag: int) -> "Study":
-        moments = regular_moments(prepared, largest_lag)
-        return cls(prepared, space, settings, moments, Scoring.of(settings.criterion, moments, prepared.scales))
+    def of(
+        cls, prepared: Prepared, space: GraphSpace, settings: ScoreSettings, lag: int, filtered: Filtered | None = None
+    ) -> "Study":
+        filtered = filtered or Filtered.plain(prepared)
+        moments = regular_moments(filtered.series, lag)
+        scoring = Scoring.of(settings.criterion, moments, filtered.series.scales, filtered.parameters)
+        return cls(prepared, filtered, space, settings, moments, scoring)
 
     def model(self, fit: Fit) -> AutoregressiveModel:
         return AutoregressiveModel(
             prepared=self.prepared,
+            filtered=self.filtered,
             space=self.space,
             moments=self.moments,
             estimate=Estimate(fit.absent, fit.polynomial.copy()),

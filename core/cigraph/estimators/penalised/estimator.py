@@ -13,6 +13,7 @@ from cigraph.estimators.penalised.problem import NotConverged
 from cigraph.estimators.penalised.solution import PenalisedSolution
 from cigraph.estimators.penalised.whole_edges import GraphScorer
 from cigraph.model.autoregression.dual import dual_of
+from cigraph.model.filters import Filtered
 from cigraph.model.scores import Scoring
 from cigraph.model.space import GraphSpace, never_together
 from cigraph.numerics import one_blas_thread
@@ -45,7 +46,7 @@ def penalise(
 class _PenalisedRun:
     def __init__(self, prepared: Prepared, settings: PenalisedSettings, progress: ProgressCallback) -> None:
         self.prepared, self.settings, self.progress = prepared, settings, progress
-        self.space = GraphSpace.of(prepared, settings.adjust)
+        self.space = GraphSpace.of(prepared, settings.adjust).at_own_step(prepared)
         self.notes = list(prepared.notes)
         self.report = Progress("Weighing the links")
         periods = self._periods()
@@ -67,6 +68,7 @@ class _PenalisedRun:
         misfit = dual_of(self.moments).misfit(estimate.polynomial)
         return PenalisedModel(
             prepared=self.prepared,
+            filtered=Filtered.plain(self.prepared),
             space=self.space,
             moments=self.moments,
             estimate=estimate,

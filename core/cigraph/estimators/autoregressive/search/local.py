@@ -20,8 +20,12 @@ Move = tuple[float, list[int]]  # the predicted change in score, and the pairs t
 
 def find_best(state: SearchState, hint: Flags | None = None) -> None:
     """Descend at the most promising lag, from `hint` if given, then carry the graph to the lags on either side."""
+    improve(state, first_guess(state, hint))
+
+
+def improve(state: SearchState, guess: Candidate) -> None:
     started = state.work.done
-    best = descend(state, _first_guess(state, hint))
+    best = descend(state, guess)
     place = state.lags.index(best.lag)
     for side in (state.lags[place + 1 :], state.lags[:place][::-1]):
         current = best
@@ -99,7 +103,7 @@ def _screen(state: SearchState, lag: int) -> tuple[float, Flags]:
     return state.scoring.score(point.value, lag, absent) + float(costs @ absent), absent
 
 
-def _first_guess(state: SearchState, hint: Flags | None) -> Candidate:
+def first_guess(state: SearchState, hint: Flags | None) -> Candidate:
     """The screened graph at the most promising lag that can be fitted, moved to lower lags while that helps."""
     screens = {lag: _screen(state, lag) for lag in state.lags}
 

@@ -65,6 +65,11 @@ class SearchState:
             self._origins[lag] = dual_of(self.moments.shortened(lag), self.work).origin()
         return self._origins[lag]
 
+    def list_up_to(self, top: int) -> None:
+        """Keep more leaders from now on. Models that were passed over may then be tried again."""
+        self.top = max(self.top, top)
+        self.bounds = {leader.key: leader.bound for leader in self.leaders}
+
     def threshold(self, places: int | None = None) -> float:
         """A model that scores worse than this takes none of the first places."""
         places = places or self.top

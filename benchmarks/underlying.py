@@ -1,0 +1,49 @@
+"""The default answer on simulated networks under sensor noise, under common drivers, and under neither."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from math import comb
+
+import numpy as np
+
+import cigraph
+from benchmarks.measure import Table, timed
+from benchmarks.underlying_cases import Case, clean, driven, noisy_tree
+from cigraph.model.ranking import Ranking
+from cigraph.result import pairs_in
+
+FIRST_SEED = 100  # the search was tuned on lower ones
+
+
+def tables() -> Iterator[Table]:
+    seeds = partial(range, FIRST_SEED)
+    rows = [_row("Noisy chains and trees", map(noisy_tree, seeds(FIRST_SEED + 30)))]
+    for kind in ("added", "delays", "fed in"):
+        for channels, runs in ((12, 9), (25, 6), (50, 3)):
+            cases = (driven(seed, channels, 1 + seed % 3, kind) for seed in seeds(FIRST_SEED + runs))
+            rows.append(_row(f"1–3 drivers, {kind}, {channels} channels", cases))
+    rows.append(_row("Clean, 5–20 channels", map(clean, seeds(FIRST_SEED + 40))))
+    header = ("Series", "Runs", "Opened on the underlying network", "Right number of drivers", "F1 of the main links")
+    yield Table("Hidden networks, by default", (*header, "Wrong pairs", "F1 of all measured edges", "Seconds"), rows)
+
+
+def errors(found: Iterable[tuple[str, str]], case: Case) -> np.ndarray:
+    """The true edges that were found, and the wrong pairs."""
+    ours, true = set(map(frozenset, found)), set(map(frozenset, case.graph.edges))
+    return np.array([len(ours & true), len(ours ^ true)])
+
+
+def main_links(ranking: Ranking) -> list[tuple[str, str]]:
+    return pairs_in(ranking.pairs[ranking.pairs["main"]])
+
+
+def _row(name: str, cases: Iterable[Case]) -> tuple[object, ...]:
+    counts, main, measured, seconds = np.zeros(4, int), np.zeros(2), np.zeros(2), []
+    for case in cases:
+        spent, ranking = timed(partial(cigraph.rank_graphs, case.series))
+        counts += [1, ranking.kind == "underlying", ranking.best.driver_count == case.drivers, comb(len(case.graph), 2)]
+        main += errors(main_links(ranking), case)
+        measured += errors(ranking.measured.best.edges, case)
+        seconds.append(spent)
+    f1 = [f"{2 * found / (2 * found + wrong):.2f}" for found, wrong in (main, measured)]
+    return name, *counts[:3].tolist(), f1[0], f"{main[1] / counts[3]:.1%}", f1[1], float(np.median(seconds))

@@ -1,0 +1,141 @@
+"""Whittle's likelihood of a system, with its slope and Fisher's information."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cigraph.estimators.underlying.system import System, TermGroup, phases
+from cigraph.model.autoregression.dual import dual_of
+from cigraph.model.spectra import model_spectrum
+from cigraph.numerics import Complexes, Floats, Integers
+from cigraph.preparation.moments import LagMoments
+from cigraph.work import Work
+
+POINTS_PER_LAG, FEWEST_POINTS = 4, 24
+CHUNK_CELLS = 60_000  # products that are formed at once, so that they stay in the cache
+
+
+@dataclass(frozen=True, eq=False)
+class Whittle:
+    """The misfit is the mean over frequency of log det S + tr(S⁻¹P) − n. P is the spectrum that the moments imply."""
+
+    frequencies: Floats  # (F,), from 0 to ½
+    weights: Floats  # (F,), which sum to one
+    measured: Complexes  # P: (F, n, n)
+    work: Work
+
+    @classmethod
+    def of(cls, moments: LagMoments, work: Work, points: int | None = None) -> "Whittle":
+        """P is the spectrum of the complete autoregression. The grid crowds toward zero as far as P peaks there."""
+        n, matrix = moments.channel_count, moments.matrix
+        persistence = float(np.clip(np.mean(matrix.diagonal(n)), 0, 0.97)) if moments.lag else 0.0
+        squeeze = ((1 - persistence) / (1 + persistence)) ** 0.4
+        points = points or 2 * int(max(FEWEST_POINTS, POINTS_PER_LAG * moments.lag) / squeeze**0.5 / 2) + 1
+        angles = np.linspace(0, np.pi / 2, points)
+        weights = squeeze / (np.cos(angles) ** 2 + (squeeze * np.sin(angles)) ** 2)
+        weights[[0, -1]] /= 2
+        frequencies = np.arctan2(squeeze * np.sin(angles), np.cos(angles)) / np.pi
+        measured = model_spectrum(dual_of(moments).origin().polynomial, frequencies)
+        return cls(frequencies, weights / weights.sum(), measured, work)
+
+    def at(self, system: System) -> "WhittlePoint | None":
+        """None if the network or a driver has no valid spectrum."""
+        frequencies, n = self.frequencies, system.channel_count
+        self.work.spend(self.measured.size * (60 * n + 3000), calls=6)
+        network, precisions = system.network(frequencies), system.driver_precisions(frequencies)
+        if (precisions <= 0).any():
+            return None
+        gains = system.driver_gains(frequencies)
+        scaled_gains = gains / precisions[:, None]
+        try:
+            np.linalg.cholesky(network)
+            signal = np.linalg.inv(network)
+            spectrum = signal + scaled_gains @ gains.conj().mT + np.diag(2 * system.noise)
+            log_dets = 2 * np.log(np.linalg.cholesky(spectrum).diagonal(axis1=1, axis2=2).real).sum(axis=1)
+        except np.linalg.LinAlgError:
+            return None
+        inverse = np.linalg.inv(spectrum).astype(complex)
+        traces = np.einsum("fij,fji->f", inverse, self.measured).real
+        columns = np.concatenate([signal, np.broadcast_to(np.eye(n), signal.shape), scaled_gains], axis=2)
+        return WhittlePoint(self, system, float(self.weights @ (log_dets + traces)) - n, inverse, columns)
+
+
+@dataclass(frozen=True, eq=False)
+class WhittlePoint:
+    whittle: Whittle
+    system: System
+    misfit: float
+    inverse: Complexes  # S⁻¹: (F, n, n)
+    columns: Complexes  # U = [K⁻¹, I, Λ/a]: (F, n, 2n + r)
+
+    @cached_property
+    def _weighted(self) -> Complexes:
+        return self.inverse @ self.columns
+
+    @cached_property
+    def _gram(self) -> Complexes:
+        """M = Uᴴ S⁻¹ U."""
+        self.whittle.work.spend(8 * self.columns.size * (self.columns.shape[2] + self.columns.shape[1]))
+        return self.columns.conj().mT @ self._weighted
+
+    @cached_property
+    def _residual(self) -> Complexes:
+        """Uᴴ (S⁻¹ − S⁻¹ P S⁻¹) U."""
+        self.whittle.work.spend(8 * self.columns.size * (self.columns.shape[2] + self.columns.shape[1]))
+        return self._gram - self._weighted.conj().mT @ (self.whittle.measured @ self._weighted)
+
+    def slope(self, groups: Sequence[TermGroup]) -> Floats:
+        """The misfit's derivative in each parameter of these groups."""
+        parts = []
+        for group in groups:
+            waves = phases(self.whittle.frequencies, group.shifts) * self.whittle.weights[:, None]
+            parts.append(2 * group.sign * (self._residual[:, group.right, group.left].T @ waves).real.ravel())
+        return np.concatenate(parts)
+
+    def information(self, rows: Sequence[TermGroup], columns: Sequence[TermGroup] | None = None) -> Floats:
+        """The misfit's expected curvature, the mean of tr(S⁻¹ dS S⁻¹ dS′), between the parameters of these groups."""
+        if columns is not None:
+            return np.block([[self._block(row, column) for column in columns] for row in rows])
+        blocks = [[self._block(row, column) for column in rows[place:]] for place, row in enumerate(rows)]
+        below = [[blocks[earlier][place - earlier].T for earlier in range(place)] for place in range(len(rows))]
+        return np.block([left + right for left, right in zip(below, blocks, strict=True)])
+
+    def own_information(self, group: TermGroup) -> Floats:
+        """Each term's information by itself: (terms, width, width)."""
+        gram, left, right = self._by_column, group.left, group.right
+        products = np.hstack([gram[right, left] ** 2, gram[right, right] * gram[left, left]])
+        return (products.view(float) @ self._mixer(group, group)).reshape(len(left), len(group.shifts), -1)
+
+    @cached_property
+    def _by_column(self) -> Complexes:
+        """M with frequency as its last axis, so that gathering entries copies whole rows."""
+        return np.ascontiguousarray(self._gram.transpose(1, 2, 0))
+
+    def _mixer(self, row: TermGroup, column: TermGroup) -> Floats:
+        """Takes the interleaved real and imaginary parts of `_block`'s products to the mean for each two shifts."""
+        frequencies, weights = self.whittle.frequencies, 2 * row.sign * column.sign * self.whittle.weights
+        first, second = phases(frequencies, row.shifts) * weights[:, None], phases(frequencies, column.shifts)
+        waves = np.concatenate([first[:, :, None] * second[:, None], first[:, :, None] * second.conj()[:, None]])
+        return np.stack([waves.real, -waves.imag], axis=1).reshape(2 * len(waves), -1)
+
+    def _block(self, row: TermGroup, column: TermGroup) -> Floats:
+        """For terms (a, b) and (c, d), the mean of 2 Re[z^(h+k) M_bc M_da + z^(h−k) M_bd M_ca]."""
+        block = np.empty((len(row.left), len(row.shifts), len(column.left), len(column.shifts)))
+        if not block.size:
+            return block.reshape(row.size, column.size)
+        gram, mixer = self._by_column, self._mixer(row, column)
+        ends = np.stack([column.left, column.right], axis=1)
+        chunk = max(1, CHUNK_CELLS // (len(ends) * len(mixer)))
+        for start in range(0, len(row.left), chunk):
+            part = slice(start, start + chunk)
+            products = _take(gram[row.right[part]], ends) * _take(gram[row.left[part]].conj(), ends[:, ::-1])
+            means = products.reshape(-1, len(mixer) // 2).view(float) @ mixer
+            block[part] = means.reshape(-1, len(ends), len(row.shifts), len(column.shifts)).transpose(0, 2, 1, 3)
+        self.whittle.work.spend(len(row.left) * len(ends) * (2 * mixer.size + 40 * len(mixer)), calls=2)
+        return block.reshape(row.size, column.size)
+
+
+def _take(rows: Complexes, ends: Integers) -> Complexes:
+    return rows.take(ends, axis=1)

@@ -1,0 +1,315 @@
+"""Local search over the graph, the lags, the number of drivers and which sensors are noisy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from cigraph.estimators.underlying.fitting import fit_system, valid_start
+from cigraph.estimators.underlying.likelihood import Whittle, WhittlePoint
+from cigraph.estimators.underlying.proposals import QuadraticModel
+from cigraph.estimators.underlying.shares import driver_reaches, leverages
+from cigraph.estimators.underlying.starts import first_noise, likely_drivers, unlinked_system, with_one_more_driver
+from cigraph.estimators.underlying.system import System
+from cigraph.model.autoregression.curvature import half_square
+from cigraph.model.scores import Scoring
+from cigraph.numerics import Flags, Floats, Integers
+
+CHANNELS_PER_DRIVER = 4
+LONGEST_DRIVER_LAG = 6
+MOST_LEVERAGE = 0.5  # of one channel on the drivers, above the mean
+EDGES_AT_FIRST = 2.0  # for each channel
+SMALL = 12  # channels; up to here a further start costs little
+
+
+class Trial(NamedTuple):
+    score: float
+    misfit: float
+    system: System
+    is_narrow: bool
+
+
+@dataclass(eq=False)
+class SystemSearch:
+    whittle: Whittle
+    scoring: Scoring
+    forbidden: Flags  # (pairs,)
+    free: Flags  # (pairs,)
+    lags: tuple[int, ...]  # those that an edge may have
+    longest_own_lag: int
+    limit: float = np.inf  # of the work; moves end here, wherever they are
+    most_drivers: int = 0
+    most_edges: float = np.inf
+    tried: dict[bytes, Trial] = field(default_factory=dict)
+
+    @property
+    def tired(self) -> bool:
+        return self.whittle.work.done > self.limit
+
+    def score(self, point: WhittlePoint) -> float:
+        system = point.system
+        return self.scoring.score_with(len(system.vector()), point.misfit, system.lag, system.absent)
+
+    def leaders(self, chosen: System | None = None) -> list[Trial]:
+        """The best first. A narrow driver counts only if the search has `chosen` such drivers for want of better."""
+        shape = chosen and chosen.loadings.shape
+        fit = [trial for trial in self.tried.values() if not trial.is_narrow or trial.system.loadings.shape == shape]
+        distinct: dict[bytes, Trial] = {}
+        for trial in sorted(fit, key=lambda trial: trial.score):
+            system = trial.system
+            distinct.setdefault(np.append(system.absent, [system.lag, system.driver_count]).tobytes(), trial)
+        return list(distinct.values())
+
+    def run(self, lag: int) -> WhittlePoint:
+        """Search without sensor noise, starting at this lag. Then see whether noise does better."""
+        drivers = min(likely_drivers(self.whittle), self.most_drivers)
+        start = self.fit(unlinked_system(self.whittle, drivers, lag, noisy=False).with_edges(self._forced))
+        clean = self._settled(start)
+        found = [clean]
+        if not self.tired:
+            found += filter(None, [self._with_noise(clean)])
+        if self.scoring.channel_count <= SMALL and not self.tired:
+            # Noise and a driver can each pass for the other, and a graph that has grown around one keeps it.
+            system = unlinked_system(self.whittle, 0, lag, noisy=True).with_edges(self._forced)
+            grown = self.best_graph(self.fit(system))
+            found.append(self._settled_with_noise(self._with_noise_freed(grown)))
+        return min(found, key=self._rank)
+
+    @property
+    def _forced(self) -> Integers:
+        return np.flatnonzero(~self.free & ~self.forbidden)
+
+    def _settled(self, point: WhittlePoint) -> WhittlePoint:
+        """A missing driver makes very many edges, and those are slow to fit. So the drivers are chosen among few."""
+        self.most_edges = len(self._forced) + int(EDGES_AT_FIRST * self.scoring.channel_count)
+        point = self.best_graph(point)
+        if (longer := self._best_driver_lag(point)) is not point:
+            point = self._best_driver_lag(self.best_graph(longer))
+        point = self.best_lags(self.best_drivers(point))
+        was_capped, self.most_edges = len(point.system.edges) >= self.most_edges, np.inf
+        if was_capped:
+            point = self._walk(self.best_lags(self.best_graph(point)), self._with_fewer_drivers)
+        return point
+
+    def _with_noise(self, clean: WhittlePoint) -> WhittlePoint | None:
+        """The same graph with noise in every sensor, searched further unless that is clearly no better."""
+        system = clean.system
+        halfway = replace(system, noise=first_noise(self.whittle) / 2)
+        point = self._best_lag(self._with_noise_freed(self.fit(halfway, rounds=1)), "lag")
+        all_noise = self.scoring.price * system.channel_count
+        return self._settled_with_noise(point) if self.score(point) < self.score(clean) + all_noise * 0.8 else None
+
+    def _with_noise_freed(self, point: WhittlePoint) -> WhittlePoint:
+        return self.fit(point.system.with_noise_in(np.ones(point.system.channel_count, bool)))
+
+    def _settled_with_noise(self, point: WhittlePoint) -> WhittlePoint:
+        point = self.best_drivers(self.best_lags(self.best_graph(point)))
+        return self.best_graph(self.best_noise(point))
+
+    def fit(self, system: System, rounds: int = 3, precision: float = 1.0) -> WhittlePoint:
+        """To within about `precision` score points for each channel."""
+        tolerance = precision * self.scoring.channel_count / self.scoring.samples
+        point = fit_system(valid_start(self.whittle, system), tolerance, rounds)
+        self._record(point)
+        return point
+
+    def best_graph(self, point: WhittlePoint) -> WhittlePoint:
+        """Drop and add batches of edges while that helps."""
+        for _ in range(30):
+            model = QuadraticModel(point, self.scoring.samples)
+            better = self._with_fewer_edges(model) or self._with_more_edges(model)
+            if better is None:
+                break
+            point = better
+            if self.tired:
+                break
+        return point
+
+    def best_lags(self, point: WhittlePoint) -> WhittlePoint:
+        return self._best_driver_lag(self._best_lag(self._best_lag(point, "own_lag"), "lag"))
+
+    def _best_driver_lag(self, point: WhittlePoint) -> WhittlePoint:
+        def longer(earlier: bool, point: WhittlePoint) -> WhittlePoint | None:
+            system = point.system
+            if system.driver_lag >= min(LONGEST_DRIVER_LAG, self.longest_own_lag):
+                return None
+            trial = self.fit(system.with_longer_drivers(earlier), rounds=2)
+            # Edges may have stood in for the longer reach, and then it pays only once they have gone.
+            if 0 < self.score(trial) - self.score(point) < 0.7 * self.scoring.price * system.loadings[:, :, 0].size:
+                trial = self.best_graph(trial)
+            return self._unless_narrow(trial)
+
+        def shorter(point: WhittlePoint) -> WhittlePoint | None:
+            return self.fit(point.system.with_shorter_drivers(), rounds=2) if point.system.driver_lag else None
+
+        if not point.system.driver_count:
+            return point
+        widened = self._walk(self._walk(point, partial(longer, False)), partial(longer, True))
+        return self._walk(point, shorter) if widened is point else widened
+
+    def _best_lag(self, point: WhittlePoint, name: str) -> WhittlePoint:
+        return self._walk(point, partial(self._with_lag, name, 1), partial(self._with_lag, name, -1))
+
+    def best_drivers(self, point: WhittlePoint) -> WhittlePoint:
+        return self._walk(point, self._with_fewer_drivers, self._with_more_drivers)
+
+    def best_noise(self, point: WhittlePoint) -> WhittlePoint:
+        """Keep noise only in the sensors where it earns its price."""
+        system = point.system
+        point = self.fit(system.with_noise_in(system.noise > 0), precision=0.1)
+        while point.system.noise_count and not self.tired:
+            system, idle = point.system, self._idle_noise(point)
+            while len(idle):
+                trial = self.fit(system.with_noise_in(system.noisy & ~np.isin(range(len(system.noisy)), idle)), 3, 0.1)
+                if self.score(trial) < self.score(point):
+                    break
+                idle = idle[: len(idle) // 2]
+            if not len(idle):
+                break
+            point = trial
+        return point
+
+    def try_neighbours(self, point: WhittlePoint, count: int) -> None:
+        """Fit the graphs one edge away that should score best, so that they can be listed."""
+        system, changes = point.system, self.predicted_changes(point)
+        for pair in np.flatnonzero(self.free)[np.argsort(changes[self.free])][:count]:
+            if not self.tired:
+                flip = system.with_edges if system.absent[pair] else system.without_edges
+                self.fit(flip(np.array([pair])), rounds=2, precision=0.02)
+
+    def predicted_changes(self, point: WhittlePoint) -> Floats:
+        """What flipping each pair does to the score. For absent pairs it is a quick guess, on the cautious side."""
+        system, samples = point.system, self.scoring.samples
+        absent, changes = np.flatnonzero(system.absent), self._prices(system) * samples
+        if len(absent):
+            group = system.edge_group(absent)
+            changes[absent] -= samples * half_square(
+                point.slope([group]).reshape(len(absent), -1), point.own_information(group)
+            )
+        if len(system.edges):
+            costs = half_square(system.links, QuadraticModel(point, samples).edge_covariances())
+            changes[system.edges] = samples * costs - changes[system.edges]
+        return changes
+
+    def _walk(self, point: WhittlePoint, *moves: Callable[[WhittlePoint], WhittlePoint | None]) -> WhittlePoint:
+        """Repeat the first of these moves that helps, for as long as it does."""
+        start = point
+        for move in moves:
+            while not self.tired and (moved := move(point)) and self._rank(moved) < self._rank(point):
+                point = moved
+            if point is not start:
+                break
+        return point
+
+    def _rank(self, point: WhittlePoint) -> float:
+        """A narrow driver gives way to as many edges as there are channels."""
+        system = point.system
+        surcharge = self.scoring.price * system.channel_count * system.links.shape[1]
+        return self.score(point) + surcharge * self._has_narrow_driver(point)
+
+    def _unless_narrow(self, point: WhittlePoint) -> WhittlePoint | None:
+        return None if self._has_narrow_driver(point) else point
+
+    def _has_narrow_driver(self, point: WhittlePoint) -> bool:
+        """A driver that reaches few channels, or rests on one, is only another way to write their edges."""
+        system, grid = point.system, (self.whittle.frequencies, self.whittle.weights)
+        if not system.driver_count:
+            return False
+        fewest = max(CHANNELS_PER_DRIVER, system.channel_count // 6)
+        rests = leverages(system, *grid)
+        return bool(
+            driver_reaches(system, *grid).sum(axis=0).min() < fewest or rests.max() > rests.mean() + MOST_LEVERAGE
+        )
+
+    def _record(self, point: WhittlePoint) -> None:
+        system, score = point.system, self.score(point)
+        if system.noise[~system.noisy].any():  # only a start, whose noise is held at a guess and not paid for
+            return
+        key = np.append(system.absent, [system.lag, *system.loadings.shape]).tobytes()
+        if key not in self.tried or score < self.tried[key].score:
+            self.tried[key] = Trial(score, point.misfit, system, self._has_narrow_driver(point))
+
+    def _prices(self, system: System) -> Floats:
+        """Each pair's, in units of misfit."""
+        each = self.scoring.price * (1 + self.scoring.surcharge) + self.scoring.optimism
+        return each * system.links.shape[1] / self.scoring.samples
+
+    def _with_fewer_edges(self, model: QuadraticModel) -> WhittlePoint | None:
+        point, system = model.point, model.point.system
+        places = model.edges_to_drop(np.where(self.free, self._prices(system), -np.inf)[system.edges])
+        for size in dict.fromkeys([len(places), len(places) // 2, len(places) // 5, 1]):
+            if not 0 < size <= len(places):
+                continue
+            starts = [self.whittle.at(model.without(places[:size]))]
+            starts.append(valid_start(self.whittle, system.without_edges(system.edges[places[:size]])))
+            trial = self.fit(min(filter(None, starts), key=lambda start: start.misfit).system, rounds=2)
+            if self.score(trial) < self.score(point):
+                return trial
+        return None
+
+    def _with_more_edges(self, model: QuadraticModel) -> WhittlePoint | None:
+        point, system = model.point, model.point.system
+        pairs, n = np.flatnonzero(system.absent & self.free), system.channel_count
+        room = min(self.most_edges - len(system.edges), max(n // 2, len(system.edges)))
+        if not len(pairs) or room <= 0:
+            return None
+        # A little below the price, since the model understates a strong edge. Too many at once would be mostly wrong.
+        wanted = model.edges_to_add(pairs, 0.8 * self._prices(system)[pairs], max(2 * n, 20))
+        wanted = wanted[: int(room)]
+        for size in dict.fromkeys([len(wanted), len(wanted) // 3]):
+            if size:
+                trial = self.fit(system.with_edges(wanted[:size]))
+                if self.score(trial) >= self.score(point):  # a new edge may pay only once an old one has gone
+                    trial = self._with_fewer_edges(QuadraticModel(trial, self.scoring.samples)) or trial
+                if self.score(trial) < self.score(point) and (trial.system.absent != system.absent).any():
+                    return trial
+        return None
+
+    def _with_lag(self, name: str, by: int, point: WhittlePoint) -> WhittlePoint | None:
+        system = point.system
+        allowed = {
+            "lag": list(self.lags),
+            "own_lag": list(range(system.lag, max(self.longest_own_lag, system.own_lag) + 1)),
+        }[name]
+        place = allowed.index(getattr(system, name)) + by
+        if not 0 <= place < len(allowed):
+            return None
+        lags = {name: allowed[place]}
+        if name == "lag" and system.own_lag == system.lag:
+            lags["own_lag"] = allowed[place]
+        trial = self.fit(system.with_lags(**lags), rounds=2)
+        if name != "lag":
+            return trial
+        # Another lag may suit another graph, which can gain about one parameter's price for each edge.
+        reach = self.scoring.price * len(system.edges)
+        return self.best_graph(trial) if self.score(trial) < self.score(point) + reach else None
+
+    def _with_fewer_drivers(self, point: WhittlePoint) -> WhittlePoint | None:
+        system = point.system
+        if not system.driver_count:
+            return None
+        starts = (valid_start(self.whittle, system.without_driver(driver)) for driver in range(system.driver_count))
+        trial = self.fit(min(starts, key=lambda start: start.misfit).system)
+        return self._searched_unless_hopeless(trial, point)
+
+    def _with_more_drivers(self, point: WhittlePoint) -> WhittlePoint | None:
+        if point.system.driver_count >= self.most_drivers:
+            return None
+        return self._unless_narrow(self.best_graph(self.fit(with_one_more_driver(point))))
+
+    def _searched_unless_hopeless(self, trial: WhittlePoint, rival: WhittlePoint) -> WhittlePoint | None:
+        """Edges can take a driver's place only if few are needed. If the first batch falls far short, stop there."""
+        deficit = self.score(trial) - self.score(rival)
+        better = self._with_more_edges(QuadraticModel(trial, self.scoring.samples)) or trial
+        if not self._has_narrow_driver(rival) and self.score(better) - self.score(rival) > max(deficit / 3, 0):
+            return None
+        return self.best_graph(better)
+
+    def _idle_noise(self, point: WhittlePoint) -> Integers:
+        """The noisy channels whose noise seems not to earn its price, the least missed first."""
+        system = point.system
+        costs = QuadraticModel(point, self.scoring.samples).noise_costs() * self.scoring.samples
+        order = np.argsort(costs)
+        return np.flatnonzero(system.noisy)[order][costs[order] < self.scoring.price]

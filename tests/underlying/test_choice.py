@@ -1,0 +1,131 @@
+"""What the underlying estimator finds, and when the default opens on it."""
+
+import json
+
+import numpy as np
+import pytest
+
+import cigraph
+from benchmarks.known_networks import f1_of, known_in
+from benchmarks.underlying import errors, main_links
+from benchmarks.underlying_cases import clean, driven, noisy_tree
+from cigraph.errors import Cancelled
+
+
+@pytest.fixture(scope="module")
+def hidden():
+    return cigraph.simulate(channels=10, rows=4000, lag=1, edges=10, drivers=1, noise=0.3, seed=1)
+
+
+@pytest.fixture(scope="module")
+def ranking(hidden):
+    return cigraph.rank_graphs(hidden[0])
+
+
+def as_sets(pairs):
+    return set(map(frozenset, pairs))
+
+
+def test_the_default_opens_on_the_network_under_a_driver_and_noise(hidden, ranking):
+    assert (ranking.kind, ranking.best.driver_count, ranking.proved) == ("underlying", 1, False)
+    assert as_sets(ranking.best.edges) == as_sets(main_links(ranking)) == as_sets(hidden[1].edges)
+    assert len(ranking.measured.best.edges) > 30
+    assert ranking.status.startswith("Best found")
+    assert ranking.reason.startswith("This is the underlying network: with 1 common driver and noise in")
+    assert len(ranking) == 10
+    assert list(ranking.table["score"]) == sorted(ranking.table["score"])
+    assert json.loads(json.dumps(ranking.to_dict(), allow_nan=False))["drivers"][0]["name"] == "Driver 1"
+
+
+def test_a_measured_edge_that_goes_away_says_what_explained_it(hidden, ranking):
+    gone = as_sets(ranking.measured.best.edges) - as_sets(hidden[1].edges)
+    for a, b in gone:
+        assert "Their readings are linked, but" in ranking.best.evidence.sentence(a, b)
+        assert {"drivers", "noise"} & set(ranking.measured.best.evidence.row(a, b).cautions)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noisy_sensors_add_no_edge_to_a_tree(seed):
+    case = noisy_tree(seed)
+    underlying = cigraph.rank_graphs(case.series, model="underlying")
+    assert errors(underlying.best.edges, case)[1] == 0
+    assert errors(main_links(cigraph.rank_graphs(case.series)), case)[1] == 0
+    for (a, b), cause in underlying.best.explained_edges.items():
+        if between := set(case.graph[a]) & set(case.graph[b]):
+            assert cause == f"noise in {between.pop()}"
+
+
+@pytest.mark.parametrize(("drivers", "kind"), [(2, "added"), (3, "delays"), (1, "fed in")])
+def test_the_number_of_drivers_and_the_network_under_them_are_found(drivers, kind):
+    case = driven(drivers, 12, drivers, kind)
+    best = cigraph.rank_graphs(case.series, slower_steps=False).best
+    assert (best.driver_count, errors(best.edges, case)[1]) == (drivers, 0)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_clean_series_keeps_the_measured_graph(seed):
+    ranking = cigraph.rank_graphs(clean(seed).series, slower_steps=False)
+    assert ranking.kind == "measured"
+    assert ranking.reason.startswith("This is the graph of the readings as measured")
+
+
+@pytest.mark.parametrize("options", [{"model": "measured"}, {"plain": True}])
+def test_measured_and_plain_never_switch(hidden, options):
+    ranking = cigraph.rank_graphs(hidden[0], top=1, **options)
+    assert (ranking.kind, ranking.rival) == ("measured", None)
+
+
+def test_results_repeat_and_do_not_depend_on_units_or_order(hidden, ranking):
+    series = hidden[0]
+    again = cigraph.rank_graphs(series, top=1).best
+    other = cigraph.rank_graphs((series * np.geomspace(1e-3, 1e4, 10)).iloc[:, ::-1], top=1).best
+    assert again.score == ranking.best.score
+    assert (as_sets(other.edges), other.lag, other.driver_count) == (as_sets(again.edges), again.lag, 1)
+    np.testing.assert_allclose(other.drivers.shares[::-1], again.drivers.shares, atol=0.01)
+
+
+def test_gaps_rules_and_adjusted_channels_are_obeyed(hidden):
+    series, truth = hidden
+    series = series.mask(np.random.default_rng(0).random(series.shape) < 0.05)
+    rules = {"force": [("x1", "x2")], "forbid": [("x5", "x10")], "adjust": ["x6"]}
+    ranking = cigraph.rank_graphs(series, model="underlying", slower_steps=False, **rules)
+    free = cigraph.rank_graphs(series, model="underlying", slower_steps=False, top=1, adjust=["x6"]).best
+    assert (free.driver_count, as_sets(free.edges)) == (1, as_sets(truth.subgraph(set(truth) - {"x6"}).edges))
+    assert ranking.best.score > free.score + 100
+    for model in ranking:
+        assert ("x1", "x2") in model.edges
+        assert ("x5", "x10") not in model.edges
+        assert "x6" not in model.channels
+
+
+def test_the_measured_graph_comes_first_and_survives_cancelling(hidden):
+    def cancel(progress):
+        if "drivers" in progress.stage:
+            assert progress.best.kind == "measured"
+            raise Cancelled
+
+    ranking = cigraph.rank_graphs(hidden[0], slower_steps=False, progress=cancel)
+    assert (ranking.cancelled, len(ranking.measured.best.edges) > 30) == (True, True)
+
+
+def test_every_stability_tool_takes_the_underlying_network(hidden, ranking):
+    resampled = cigraph.bootstrap_graph(ranking, resamples=20, jobs=1).table
+    assert as_sets(resampled.query("inclusion > 0.5")[["channel_a", "channel_b"]].to_numpy()) == as_sets(
+        hidden[1].edges
+    )
+    over_time = cigraph.rolling_graphs(ranking, window=2000, jobs=1)
+    assert over_time.switches.empty
+    assert as_sets(over_time.table.query("share > 0.5")[["channel_a", "channel_b"]].to_numpy()) == as_sets(
+        hidden[1].edges
+    )
+    compared = cigraph.compare_groups(ranking).table
+    assert not compared["differs"].any()
+    assert compared["linked_1"].sum() <= 11
+    assert "poor" not in set(cigraph.check_model(ranking).table["verdict"])
+
+
+def test_main_links_of_the_brain_networks(reference_data):
+    counts = sum(
+        known.counts(main_links(cigraph.rank_graphs(cigraph.read(known.path), top=1))) for known in known_in("brain")
+    )
+    assert f1_of(counts) >= 0.83
