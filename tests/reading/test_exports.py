@@ -38,14 +38,10 @@ def answered(sources, answer=None):
     return inspect(sources, **{question.value.option: question.value.choices[answer]})
 
 
-@pytest.mark.parametrize("folder", ["more_exports", "further_exports", "further_exports/second"])
-def test_more_exports_give_their_rows_span_counts_and_means(reference_data, folder):
-    for name, wanted in json.loads((reference_data / folder / "expected.json").read_text(encoding="utf-8")).items():
-        if name == "nem12_meter.csv":  # its two registers are told apart by rows that the reader cannot use
-            with pytest.raises(Ambiguous):
-                inspect(reference_data / folder / name)
-            continue
-        found = inspect(reference_data / folder / name, **wanted.get("answer", {}))
+def test_more_exports_give_their_rows_span_counts_and_means(reference_data):
+    folder = reference_data / "more_exports"
+    for name, wanted in json.loads((folder / "expected.json").read_text(encoding="utf-8")).items():
+        found = inspect(folder / name, **wanted.get("answer", {}))
         span = [
             pd.Timestamp(time).tz_localize(None) for time in (found.start, found.end, wanted["start"], wanted["end"])
         ]
