@@ -67,7 +67,8 @@ def _at_each_step(model: Model, whole: Model, work: Work) -> tuple[list[pd.DataF
     own = StepEvidence.of(model, work, is_finest=True)
     slower = [StepEvidence.of(each, work, is_finest=False) for each in model.slower]
     largest_p = min(LARGEST_P, FALSE_LINK / max(sum(len(step.table) for step in slower), 1))
-    tables, seen, found = [], set[frozenset[str]](), set[frozenset[str]]()
+    tables = []
+    seen, found, found_first = (set[frozenset[str]]() for _ in range(3))
     for step in (own, *slower):
         scale, table = scale_of(step.model.prepared, whole.prepared), step.table
         is_first, is_known = ~table["pair"].isin(seen), table["pair"].isin(found)
@@ -79,8 +80,12 @@ def _at_each_step(model: Model, whole: Model, work: Work) -> tuple[list[pd.DataF
         is_sign = (
             is_news & ~is_first & (table["p_value"] < SIGNS / max(len(slower), 1)) & (table["bound"] >= NEGLIGIBLE)
         )
+        completed = step.completed(linked.to_numpy(), is_new.to_numpy(), scale.steps)
+        # Sensor noise leaves shortcuts in a chain, and no underlying network is searched at a slower step to tell.
+        may_be_noise = completed["is_shortcut"] & ~is_first & ~table["pair"].isin(found_first)
         tables.append(
-            step.completed(linked.to_numpy(), is_new.to_numpy(), scale.steps).assign(
+            completed.assign(
+                main=completed["main"] & ~may_be_noise,
                 scale=scale.label,
                 is_first=is_first,
                 counts=is_first | (model.drivers is None),
@@ -89,6 +94,7 @@ def _at_each_step(model: Model, whole: Model, work: Work) -> tuple[list[pd.DataF
         )
         seen.update(table["pair"])
         found.update(table["pair"][linked])
+        found_first.update(table["pair"][linked & is_first])
     return tables, own.reach
 
 

@@ -23,7 +23,7 @@ from cigraph.evidence.timing import timing_of
 from cigraph.model.autoregression.dual import DualPoint, dual_of
 from cigraph.model.base import Model
 from cigraph.model.drivers import DRIVERS, NOISE_IN
-from cigraph.model.main_links import main_links
+from cigraph.model.main_links import detours, main_links
 from cigraph.model.scales import duration
 from cigraph.model.space import GraphSpace, never_together
 from cigraph.model.spectra import midpoint_frequencies, squared_coherence
@@ -121,6 +121,7 @@ class StepEvidence:
         table, space = self.table, self.model.space
         flags = np.zeros(len(space.pairs), bool)
         flags[table.index] = linked
+        sizes = self.strengths.overall * flags
         timed = timed & (table["strength"] >= NEGLIGIBLE).to_numpy()
         timing = timing_of(self.partial, table.index[timed].to_numpy())
         side, delays = np.zeros(len(table), np.intp), np.full((3, len(table)), np.nan)
@@ -129,8 +130,8 @@ class StepEvidence:
         leaders = [(None, a, b)[which] for which, (a, b) in zip(side, pairs_in(table), strict=True)]
         return table.assign(
             linked=linked,
-            main=main_links(self.strengths.overall * flags, self.strengths.network_coherence)[table.index]
-            | (table["rule"] == "forced"),
+            main=main_links(sizes, self.strengths.network_coherence)[table.index] | (table["rule"] == "forced"),
+            is_shortcut=(sizes < detours(sizes))[table.index],
             strength=table["strength"] * linked,
             sign=table["sign"] * linked,
             peak_period=table["peak_period"] * steps,

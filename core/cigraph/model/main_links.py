@@ -23,14 +23,18 @@ def main_links(sizes: Floats, coherence: Floats) -> Flags:
     return is_real & (_stands_out(sizes) | _bridges(sizes * is_real))
 
 
-def _stands_out(sizes: Floats) -> Flags:
+def detours(sizes: Floats) -> Floats:
+    """For each pair, the weaker leg of the best path through one other channel."""
     matrix = squareform(sizes)
-    strongest = matrix.max(axis=1)
+    return upper(np.array([np.minimum(row, matrix).max(axis=1) for row in matrix]))
+
+
+def _stands_out(sizes: Floats) -> Flags:
+    strongest = squareform(sizes).max(axis=1)
     is_large = (sizes >= WEAKEST) & (sizes >= SHARE_OF_STRONGEST * upper(np.minimum.outer(strongest, strongest)))
     # Many faint links show that channels hold each other fixed only roughly, and that leaves shortcuts in chains too.
     is_crowded = np.count_nonzero(is_large) < (1 - CROWD) * np.count_nonzero(sizes)
-    detours = upper(np.array([np.minimum(row, matrix).max(axis=1) for row in matrix]))
-    return is_large & (sizes >= (SHARE_OF_DETOUR_IN_A_CROWD if is_crowded else SHARE_OF_DETOUR) * detours)
+    return is_large & (sizes >= (SHARE_OF_DETOUR_IN_A_CROWD if is_crowded else SHARE_OF_DETOUR) * detours(sizes))
 
 
 def _bridges(sizes: Floats) -> Flags:
