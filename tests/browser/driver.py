@@ -111,7 +111,8 @@ def click_point(tab, key, customdata):
         """(chart, wanted) => {
             const box = chart.getBoundingClientRect(), {xaxis, yaxis} = chart._fullLayout;
             for (const trace of chart._fullData) {
-                const at = (trace.customdata || []).findIndex(data => JSON.stringify(data) === JSON.stringify(wanted));
+                const spelled = data => JSON.stringify(trace.name === 'links' ? [...data].sort() : data);
+                const at = (trace.customdata || []).findIndex(data => spelled(data) === spelled(wanted));
                 if (at >= 0) return [box.x + xaxis._offset + xaxis.d2p(trace.x[at]),
                                      box.y + yaxis._offset + yaxis.d2p(trace.y[at])];
             }

@@ -133,7 +133,8 @@ class Session:
         assert all(words[words.index(option) + 1] == value for option, value in self.options.items() if value)
         monkeypatch.chdir(folder)
         printed = run(*words[1:], "--json").json
-        assert {frozenset(row["pair"]) for row in printed["pairs"] if row["verdict"] == "linked"} == on_screen
+        best, chosen = (set(map(frozenset, printed["models"][row]["edges"])) for row in (0, printed["row"] - 1))
+        assert {frozenset(row["pair"]) for row in printed["pairs"] if row["main"]} | (chosen - best) == on_screen
         assert printed["summary"] in text and printed["summary"] in report and command in report
         assert re.search(r'id="describes">This report describes (.*?)\.<', report)[1] == printed["describes"]
 
@@ -164,7 +165,7 @@ def test_saved_in_the_browser_it_opens_there_at_launch_and_for_nobody_else(serve
     click_point(tab, "graph", ["B"])
     tab.get_by_text("Only B and its neighbours").wait_for()
     click_point(settle(tab), "graph", ["B"])
-    tab.get_by_text("Click an edge to read about it").wait_for()
+    tab.get_by_text("Click a link to read about it").wait_for()
     pages = {}
     for title in ("Stability", "Spectra", "Graph"):
         pages[title] = text_on(go_to(tab, title))

@@ -68,7 +68,10 @@ def test_bic_is_lowest_at_the_true_graph_and_a_penalty_removes_false_links_first
 @pytest.mark.parametrize("name", FAKES)
 def test_each_cause_fakes_an_edge_that_its_remedy_removes(name, size):
     fooled, cured = FAKES[name].run(size)
-    assert wrong(fooled) == [("A", "B")] * (size > 0)
+    if name == "A common driver" and size:  # it reaches every sensor
+        assert ("A", "B") in wrong(fooled) and len(wrong(fooled)) > 10
+    else:
+        assert wrong(fooled) == [("A", "B")] * (size > 0)
     assert not wrong(cured)
 
 

@@ -48,7 +48,14 @@ class GraphDrawing:
 
     @cached_property
     def drawn(self) -> nx.Graph:
-        return self.graph if self.display.fainter else main_part(self.graph)
+        """The main links, and those that tell this model from the anchor, however faint."""
+        if self.display.fainter:
+            return self.graph
+        drawn = main_part(self.graph)
+        if self.anchor is not None and not self.model.is_best:
+            added = set(self.model.edges) - set(self.anchor.edges)
+            drawn.add_edges_from((a, b, self.graph[a][b]) for a, b in sorted(added) if self.graph.has_edge(a, b))
+        return drawn
 
     @property
     def fainter(self) -> int:

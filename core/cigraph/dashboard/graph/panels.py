@@ -10,9 +10,9 @@ import streamlit as st
 from cigraph.dashboard.controls import choose_view, chosen, show_value, viewed
 from cigraph.dashboard.running import run_job, stop_job
 from cigraph.dashboard.selection import Selection, draw_pair
-from cigraph.dashboard.sources import true_graph
 from cigraph.dashboard.state import choose, look_at, update
 from cigraph.dashboard.text import as_markdown
+from cigraph.dashboard.truth import draw_truth
 from cigraph.dashboard.widgets import offer_csv, show_figure, show_table
 from cigraph.estimators.ranking import price_of_rules
 from cigraph.evidence.evidence import Evidence
@@ -151,12 +151,7 @@ def draw_caveats(selection: Selection) -> None:
     left_out = selection.model.prepared.left_out_notes
     if left_out:
         st.markdown(f":orange[:material/warning: {as_markdown(' '.join(left_out))}]")
-    if truth := true_graph(selection.analysis.source):
-        false, missed = edge_changes(truth.subgraph(selection.graph), selection.drawing.drawn)
-        kinds = (("adds", false), ("misses", missed))
-        faults = " and ".join(f"{verb} {pair_list(pairs)}" for verb, pairs in kinds if pairs)
-        told = f"The true edges of this sample are {pair_list(list(truth.edges), 10)}."
-        st.markdown(as_markdown(f"{told} This graph {faults or 'gets every pair right'}."))
+    draw_truth(selection.analysis.source, selection.drawing.drawn)
 
 
 def _draw_pair(selection: Selection, evidence: Evidence | None) -> None:

@@ -53,9 +53,10 @@ def _spectra() -> None:
         "logarithmic scale of its own. Blue cells are edges."
     )
     selection = current_selection()
-    spectra, channels = selection.spectra(), list(selection.graph)
+    spectra = selection.spectra()
     if not spectra:
         return
+    channels = list(spectra.graph)
     if len(channels) > LEGIBLE_CHANNELS:
         look = {"max_selections": 12, "placeholder": f"{LEGIBLE_CHANNELS} closely linked ones of the {len(channels)}"}
         channels = viewed(st.multiselect, "Channels in the grid", "paper_channels", [], options=channels, **look)
