@@ -16,6 +16,7 @@ NAMES = (
     "underlying",
     "known",
     "stability",
+    "conditions",
     "interfaces",
     "dashboard",
 )

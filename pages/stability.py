@@ -3,11 +3,12 @@
 import streamlit as st
 
 from cigraph.dashboard.asking import ask
+from cigraph.dashboard.batch_view import each_alone, sources_title
 from cigraph.dashboard.controls import viewed
 from cigraph.dashboard.opening import read_source
 from cigraph.dashboard.selection import graph_estimator
 from cigraph.dashboard.share import draw_share
-from cigraph.dashboard.stability_views import VIEWS, each_alone
+from cigraph.dashboard.stability_views import VIEWS
 from cigraph.dashboard.state import current, focus_on
 from cigraph.dashboard.text import as_markdown
 from cigraph.settings.display import RowSettings
@@ -15,8 +16,8 @@ from cigraph.settings.penalised import PenalisedSettings
 from cigraph.settings.stability import BatchSettings
 
 titles = {topic: title for topic, (title, _) in VIEWS.items()}
-if len(current().source.names) > 1 or current().topic is BatchSettings:
-    titles[BatchSettings] = "Each file alone"
+if title := sources_title():
+    titles[BatchSettings] = title
 topics = {topic.__name__: topic for topic in titles}
 
 with st.container(gap="xsmall"):

@@ -8,9 +8,10 @@ from typing import Literal, get_args, get_origin
 import pytest
 
 import cigraph
+from cigraph.dashboard.comparison_view import GROUPINGS
 from cigraph.dashboard.controls import FIELDS
 from cigraph.dashboard.graph.drawing import STRENGTH_STEPS
-from cigraph.dashboard.stability_views import GROUPINGS, VIEWS
+from cigraph.dashboard.stability_views import VIEWS
 from cigraph.settings.reading import ReadSettings
 from cigraph.simulation import random_process
 from tests.dashboard.driver import (

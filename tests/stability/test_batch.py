@@ -2,7 +2,9 @@ import pandas as pd
 import pytest
 
 from cigraph import DataError, rank_batch
-from tests.stability.series import CHAIN, PROCESS, QUICK, as_json, by_pair, with_new_edge
+from cigraph.simulation import process_on
+from cigraph.stability.batch_notes import summed_up
+from tests.stability.series import CHAIN, NAMES, PROCESS, QUICK, as_json, by_pair, with_new_edge
 
 
 def test_bad_files_are_reported_and_the_rest_vote(tmp_path):
@@ -46,3 +48,38 @@ def test_a_long_file_gives_a_series_for_each_station(tmp_path, copies):
     result = rank_batch([tmp_path / "sites.csv"] * copies, jobs=1, **QUICK)
     assert [name.split(": ")[-1] for name in result.graphs] == ["North", "South"] * copies
     assert [graph.has_edge("A", "E") for graph in result.graphs.values()] == [False, True] * copies
+
+
+def test_each_source_says_how_it_differs_from_the_consensus():
+    alone = process_on(NAMES, CHAIN[:2], seed=1).sample(1500)
+    sources = {"a": PROCESS.sample(1500, 1), "b": PROCESS.sample(1500, 2), "more": with_new_edge(1500), "less": alone}
+    result = rank_batch(sources | {"part": PROCESS.sample(1500, 3)[list("ABC")]}, jobs=1, **QUICK)
+    changes = result.differences[["source", "channel_a", "channel_b", "change"]].to_numpy().tolist()
+    assert sorted(changes) == [["less", "C", "D", "lacks"], ["more", "A", "E", "adds"]]
+    assert result.table[["adds", "lacks"]].to_numpy().tolist() == [[0, 0], [0, 0], [1, 0], [0, 1], [0, 0]]
+    assert set(result.most_unusual[:2]) == {"more", "less"} and "2 series differ from it" in result.summary
+
+
+def test_a_file_of_trials_gives_a_series_for_each(tmp_path):
+    trials = [PROCESS.sample(800, 1), with_new_edge(900), PROCESS.sample(700, 2)]
+    pd.concat([trial.assign(seconds=range(len(trial))).set_index("seconds") for trial in trials]).rename_axis(
+        "time (s)"
+    ).to_csv(tmp_path / "trials.csv")
+    result = rank_batch([tmp_path / "trials.csv"], jobs=1, **QUICK)
+    assert result.table["samples"].tolist() == [797, 897, 697]
+    assert [graph.has_edge("A", "E") for graph in result.graphs.values()] == [False, True, False]
+
+
+def test_notes_are_said_once_with_their_range():
+    notes = {
+        name: ["Removed drift.", f"Filled in ({share}%)."] for name, share in zip("abcd", (9.5, 12, 2, 4), strict=True)
+    }
+    notes["a"].append("Left out sensor 1.")
+    notes["b"].append("Left out sensor 2.")
+    assert summed_up(notes) == [
+        "All 4 series: Removed drift.",
+        "All 4 series: Filled in (2–12%).",
+        "a: Left out sensor 1.",
+        "b: Left out sensor 2.",
+    ]
+    assert summed_up({str(k): [f"Left out x{k}."] for k in range(30)})[-1].startswith("The table of notes has 20 more")

@@ -4,6 +4,7 @@ import time
 import numpy as np
 import pandas as pd
 
+from benchmarks.conditions import series
 from cigraph import bootstrap_graph, check_model, compare_groups, rolling_graphs
 from cigraph.dashboard.stability_views import VIEWS
 from cigraph.figures import stability as figures
@@ -12,7 +13,7 @@ from cigraph.figures.placement import ring_layout
 from cigraph.progress import Progress
 from cigraph.simulation import random_process
 from tests.dashboard.driver import as_file, figure_of, find, go_to, look_at, open_page, settle, text_of
-from tests.stability.series import QUICK, switched_on, with_new_edge
+from tests.stability.series import PROCESS, QUICK, switched_on, with_new_edge
 
 
 def view(app, name):
@@ -50,7 +51,11 @@ def test_noise_without_times_has_views_too():
     assert "nothing to chart" in text_of(app) and not app.get("plotly_chart")
     assert "No pair differs" in text_of(view(app, "Compare groups"))
     assert "No pair has an edge in either group" in str(figure_of(app, "differences"))
-    assert find(app.selectbox, "groups").options == ["Before and after", "This and another file"]
+    assert find(app.selectbox, "groups").options == [
+        "Before and after",
+        "A channel, low and high",
+        "This and another file",
+    ]
 
 
 def test_a_button_applies_the_next_step_of_a_failed_check():
@@ -101,3 +106,29 @@ def test_findings_for_the_report_belong_to_the_ranking_on_screen():
     assert "Stability page: so far 1." in text_of(settle(go_to(app, "graph")))
     find(app.selectbox, "lags").select("1-2")
     assert "Stability page: so far 0." in text_of(settle(app))
+
+
+def test_conditions_are_offered_as_the_data_have_them():
+    frame = series(3, "wind", 0.8, 1500).drop(columns=["C", "D"]).assign(state=["warm"] * 500 + ["cold"] * 1000)
+    app = view(open_page("graph", frame), "Compare groups")
+    find(settle(go_to(app, "stability")).selectbox, "groups").set_value("direction")
+    assert "(4 groups by wind_dir): A–E" in text_of(settle(app)).replace("\\", "")
+    assert "barpolar" in str(figure_of(look_at(app, compared_view="Levels"), "level"))
+    find(look_at(app, compared_view="Pair by pair").selectbox, "pair_b").set_value("B")
+    find(settle(app).selectbox, "groups").set_value("labels")
+    assert "state = warm against state = cold" in text_of(settle(app)).replace("\\", "")
+    assert find(app.selectbox, "pair_b").value == "B"
+    find(app.selectbox, "groups").set_value("number")
+    find(settle(app).text_input, "at").set_value("-0.5, 0.5")
+    assert "3 groups by A" in text_of(settle(app))
+    find(app.selectbox, "groups").set_value("time")
+    assert "onward" in text_of(settle(app))
+
+
+def test_stations_have_a_view_of_their_own():
+    assert len(find(open_page("stability", with_new_edge(200)).segmented_control, "stability_view").options) == 4
+    sites = {"North": PROCESS.sample(600, 1), "East": PROCESS.sample(600, 2), "South": with_new_edge(600)}
+    table = pd.concat([frame[list("ABE")].assign(station=name) for name, frame in sites.items()])
+    app = look_at(open_page("data", table), stability_view="BatchSettings")
+    assert "South adds A–E" in text_of(settle(go_to(app, "stability")))
+    assert "Each station alone" in find(app.segmented_control, "stability_view").options

@@ -258,6 +258,8 @@ class Analysis:
         if topic is ComparisonSettings and self.compares_second and self.second:
             level = {name: value for name, value in choices.items() if name == "level"}
             return Question(topic(**level), (model, self._reading_of(self.second)))
+        if topic is ComparisonSettings and choices.get("by") is not None:  # the column may be one that is not prepared
+            return Question(topic(**choices), (model, self.question(ReadSettings)))
         if topic is ComparisonSettings and choices.get("groups", "time") != "time":
             choices.pop("split", None)
         return Question(topic(**choices), (model,))
@@ -265,7 +267,8 @@ class Analysis:
 
 def _kind_of(question: Question) -> tuple[Any, ...]:
     """Of the findings of one kind, only one is current. Each way to form groups is a kind of its own."""
-    return question.topic, getattr(question.settings, "groups", None), len(question.basis)
+    grouping = (getattr(question.settings, name, None) for name in ("groups", "by"))
+    return question.topic, *grouping, len(question.basis)
 
 
 def _checksums(files: tuple[InputFile, ...]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from cigraph.errors import DataError
 from cigraph.progress import silent
 from cigraph.settings.reading import ReadSettings
 from cigraph.settings.stability import ComparisonSettings, ParallelSettings
-from cigraph.stability.comparison import check_two_series, shared_channels
+from cigraph.stability.comparing import check_two_series, shared_channels
 
 
 def analysis_of_files(
@@ -24,7 +24,8 @@ def analysis_of_files(
     if against:
         check_two_series(analysis.settings(ComparisonSettings))
         return _of_two_series(replace(analysis, second=_data_files(against)))[0]
-    if topic is ComparisonSettings and len(files) == 2 and not choices.keys() & {"groups", "split", "combine_files"}:
+    is_one_series = choices.keys() & {"groups", "split", "by", "at", "sectors", "combine_files"}
+    if topic is ComparisonSettings and len(files) == 2 and not is_one_series:
         first, second = (Source((file,)) for file in source.files)
         pair, common = _of_two_series(replace(analysis, source=first, second=second))
         if common > 1:

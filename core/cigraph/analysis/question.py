@@ -9,6 +9,7 @@ import pandas as pd
 from cigraph.analysis.source import Source
 from cigraph.api.next_steps import check_with_steps
 from cigraph.api.reading import inspect
+from cigraph.errors import unknown_name
 from cigraph.estimators.autoregressive.estimator import fit
 from cigraph.estimators.penalised.estimator import penalise
 from cigraph.estimators.ranking import rank
@@ -37,7 +38,8 @@ from cigraph.settings.stability import (
 )
 from cigraph.stability.batch import rank_each
 from cigraph.stability.bootstrap import bootstrap
-from cigraph.stability.comparison import compare
+from cigraph.stability.comparing import compare, compare_series
+from cigraph.stability.conditions import columns_of, holds_column
 from cigraph.stability.rolling import roll
 
 Topic: TypeAlias = type[Settings]
@@ -123,7 +125,20 @@ def _finding(question: Question, basis: Sequence[Any], parallel: ParallelSetting
         return check_with_steps(model, settings, progress)
     assert isinstance(settings, ComparisonSettings)
     if len(basis) == 1:
-        return compare(model, settings, None, progress)
+        return compare(model, settings, progress)
+    if settings.by is not None:
+        return compare(model, settings, progress, _column_of(basis[1], model.prepared, settings.by))
     first, second = (step.source.title for step in question.chain() if step.source)
     names = (first, second) if first != second else (f"the first {first}", f"the second {second}")
-    return compare(model, settings, table_of(question.basis[1].source, basis[1], model.space.names), progress, names)
+    other = table_of(question.basis[1].source, basis[1], model.space.names)
+    return compare_series(model, settings, other, progress, names)
+
+
+def _column_of(reading: Reading, prepared: Prepared, name: str) -> pd.Series | None:
+    """A column of the files that was not prepared, such as one of text."""
+    if holds_column(prepared, name):
+        return None
+    columns = columns_of(reading)
+    if name not in columns:
+        raise unknown_name("column", name, columns)
+    return columns[name]

@@ -21,6 +21,7 @@ from cigraph.settings.stability import (
     ComparisonSettings,
     RollingSettings,
 )
+from cigraph.stability.conditions import holds_column
 
 
 class Spelling(NamedTuple):
@@ -88,6 +89,8 @@ class Recipe:
     def _command(self, question: Question) -> list[str]:
         chain = list(question.chain())
         sources = [step.source for step in chain if step.source]
+        if getattr(question.settings, "by", None) is not None:  # its column is in the same files
+            sources = sources[:1]
         topics = [step.topic for step in chain if step.topic in SPELLINGS]
         if any(source.tables for source in sources) or (FitSettings in topics and len(topics) > 1):
             return []
@@ -131,6 +134,8 @@ class Recipe:
         return [*lines, "print(model.summary)"]
 
     def _finding_lines(self, question: Question) -> list[str]:
+        if isinstance(question.settings, ComparisonSettings) and question.settings.by is not None:
+            return self._condition_lines(question, question.settings)
         lines = [self._read("second", reading) for reading in question.basis[1:]]
         keywords = _keywords(question.settings)
         if isinstance(question.settings, CheckSettings) and not question.settings.same_graph:
@@ -138,6 +143,19 @@ class Recipe:
         spelling = SPELLINGS[question.topic]
         subjects = ["model", "second"] if lines else ["model"]
         return [*lines, _call(spelling, *subjects, *keywords), f"print({spelling.variable})"]
+
+    def _condition_lines(self, question: Question, settings: ComparisonSettings) -> list[str]:
+        """A column that `read` leaves out is passed as a Series."""
+        spelling, prepared, name = SPELLINGS[question.topic], self.analysis.get(PreparationSettings), settings.by
+        lines, by, reading = [], repr(name), question.basis[1]
+        if not holds_column(prepared, str(name)):
+            assert reading.source
+            arguments = ", ".join([*map(repr, reading.source.names), *_keywords(reading.settings)])
+            part = "conditions" if name in self.analysis.answers[reading].conditions else "frame"
+            column = "...  # your Series" if reading.source.tables else f"cigraph.inspect({arguments}).{part}[{by}]"
+            lines, by = [f"condition = {column}"], "condition"
+        call = _call(spelling, "model", f"by={by}", *_keywords(replace(settings, by=None)))
+        return [*lines, call, f"print({spelling.variable})"]
 
 
 def _spelling_of(estimator: Question) -> Spelling:

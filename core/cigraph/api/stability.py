@@ -29,7 +29,9 @@ from cigraph.stability.batch import Batch, named_sources, rank_each
 from cigraph.stability.bootstrap import Bootstrap, bootstrap
 from cigraph.stability.checks import Checks
 from cigraph.stability.cluster import cluster_of
-from cigraph.stability.comparison import Comparison, check_two_series, compare, shared_channels
+from cigraph.stability.comparing import check_two_series, compare, compare_series, shared_channels
+from cigraph.stability.comparison import Comparison
+from cigraph.stability.conditions import UNNAMED, named_column
 from cigraph.stability.rolling import Rolling, roll
 
 ModelOrTable: TypeAlias = Model | ModelList | Table
@@ -113,9 +115,14 @@ def rolling_graphs(
 
 @public
 def compare_groups(
-    series: ModelOrTable, other: Table | None = None, *, progress: ProgressCallback = silent, **options: Any
+    series: ModelOrTable,
+    other: Table | None = None,
+    *,
+    by: Any = None,
+    progress: ProgressCallback = silent,
+    **options: Any,
 ) -> Comparison:
-    """Test which pairs are linked differently in two groups of rows, or in two series.
+    """Test which pairs are linked differently in groups of rows, or in two series.
 
     Parameters
     ----------
@@ -123,16 +130,20 @@ def compare_groups(
         As for `bootstrap_graph`.
     other : DataFrame, 2-D array or Prepared, optional
         A second series with the same channels. Without it, the first is divided.
+    by : str, Series or array, optional
+        The condition that forms the groups: a column's name, or a value for each row or time. Labels, True and False
+        are groups as they are. Numbers are cut `at` one or more values, and a wind direction into `sectors`.
     progress : callable, optional
         Called with each `Progress`. It may raise `Cancelled`.
     **options
-        The fields of `ComparisonSettings`, such as `groups`, `split` and `level`. With a table, also the options of
-        `rank_graphs`.
+        The fields of `ComparisonSettings`, such as `groups`, `split`, `at`, `sectors` and `level`. With a table, also
+        the options of `rank_graphs`.
 
     Returns
     -------
     Comparison
-        Its `table` has each group's strengths, and marks the pairs that `differs` by more than chance.
+        Its `table` has each group's strengths, and marks the pairs that `differs` by more than chance. `levels` and
+        `correlations` describe the readings themselves.
 
     Examples
     --------
@@ -142,10 +153,17 @@ def compare_groups(
     """
     if isinstance(series, pd.DataFrame) and isinstance(other, pd.DataFrame) and not options.get("channels"):
         options["channels"] = shared_channels(series, other)
-    given = Options(options, ComparisonSettings, *RANKING)
+    is_column = isinstance(by, Iterable) and not isinstance(by, str)
+    given = Options(options | {"by": UNNAMED if is_column else by}, ComparisonSettings, *RANKING)
+    settings = given[ComparisonSettings]
     if other is not None:
-        check_two_series(given[ComparisonSettings])
-    return compare(_model_of(series, given, progress), given[ComparisonSettings], other, progress)
+        check_two_series(settings)
+        return compare_series(_model_of(series, given, progress), settings, other, progress)
+    model = _model_of(series, given, progress)
+    if not is_column:
+        return compare(model, settings, progress)
+    column = named_column(by, model.prepared.table)
+    return compare(model, replace(settings, by=str(column.name)), progress, column)
 
 
 @public
@@ -191,7 +209,7 @@ def rank_batch(
     Parameters
     ----------
     sources : list or dict of files or tables
-        A dict gives them names. A file that holds several stations gives a series for each.
+        A dict gives them names. A file that holds several stations or trials gives a series for each.
     progress : callable, optional
         Called with each `Progress`. It may raise `Cancelled`.
     **options
@@ -200,7 +218,8 @@ def rank_batch(
     Returns
     -------
     Batch
-        The `graphs`, their `consensus`, and a `table` of the sources. One that fails has its `error` there.
+        The `graphs`, their `consensus`, each one's `differences` from it, and a `table` of the sources. One that fails
+        has its `error` there.
 
     Examples
     --------

@@ -104,9 +104,9 @@ def rolling(**arguments: Any) -> None:
 @finding_command(ComparisonSettings)
 @click.option("--against", multiple=True, metavar="FILE", help="Compare with the series in this file (repeatable).")
 def compare(**arguments: Any) -> None:
-    """Test which links differ between two groups of rows, or two series.
+    """Test which links differ between groups of rows, or two series.
 
-    Two files with channels in common are compared with each other, unless --groups or --split is given.
+    Two files with channels in common are compared with each other, unless --groups, --split or --by is given.
     """
     _question(ComparisonSettings, **arguments)
 
@@ -120,7 +120,7 @@ def check(**arguments: Any) -> None:
 @analysis_command(RankSettings, *SERIES, lists_models=False)
 @parallel_options
 def batch(**arguments: Any) -> None:
-    """Rank each file or station alone, and find the graph that most agree on."""
+    """Rank each file, station or trial alone, and find the graph that most agree on."""
     from cigraph.cli.running import run_batch
 
     run_batch(**arguments)

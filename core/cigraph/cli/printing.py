@@ -19,11 +19,12 @@ from cigraph.stability.batch import Batch
 from cigraph.stability.bootstrap import Bootstrap
 from cigraph.stability.checks import Checks
 from cigraph.stability.comparison import Comparison
+from cigraph.stability.levels import told_apart
 from cigraph.stability.result import Finding
 from cigraph.stability.rolling import Rolling
 from cigraph.words import moment
 
-MOST_VERDICTS, MOST_LINKS, MOST_PAIRS = 28, 40, 60
+MOST_VERDICTS, MOST_LINKS, MOST_PAIRS, MOST_SOURCES = 28, 40, 60, 10
 
 
 @singledispatch
@@ -98,8 +99,20 @@ def _rolling(result: Rolling, *_: Any) -> None:
 @print_result.register
 def _comparison(result: Comparison, *_: Any) -> None:
     _opening(result)
-    _pairs(result.table, p_value=".2g", adjusted_p=".2g")
-    say(f"\n1 is {result.names[0]} ({result.samples[0]:,} rows), 2 is {result.names[1]} ({result.samples[1]:,}).")
+    table = result.table[result.table[[*result.columns("linked"), "differs"]].any(axis=1)]
+    if result.settings.by is None:
+        table = result.table.drop(columns=result.columns("correlation"))
+    else:
+        table = table.drop(columns=["main", "p_value", *result.columns("linked")])
+        table = table.rename(columns=lambda name: name.replace("correlation", "r"))
+    _pairs(table, p_value=".2g", adjusted_p=".2g", **{f"r_{k + 1}": "+.2f" for k in range(len(result.names))})
+    groups = zip(result.names, result.samples, strict=True)
+    say("\n" + ", ".join(f"{k} is {name} ({count:,} rows)" for k, (name, count) in enumerate(groups, 1)) + ".")
+    if result.settings.by is not None:
+        say("r is the plain correlation. Pairs with no edge in any group are not listed.\n\nMean readings:")
+        means = result.levels.groupby("channel", sort=False)["mean"]
+        rows = [[channel, *told_apart(*values)] for channel, values in means]
+        print_table(pd.DataFrame(rows, columns=["channel", *result.names]))
 
 
 @print_result.register
@@ -122,6 +135,9 @@ def _batch(batch: Batch, *_: Any) -> None:
     print_table(batch.table)
     say()
     _pairs(batch.pairs[batch.pairs["share"] > 0], share=".0%")
+    differing = [source for source in batch.most_unusual if source in set(batch.differences["source"])]
+    if differing:
+        say("\n" + "\n".join(map(batch.difference_in_words, differing[:MOST_SOURCES])))
 
 
 def _as_options(model: Model, choices: dict[str, Any]) -> str:

@@ -1,51 +1,32 @@
 """The views of the Stability page. Each questions the model that is chosen on the Graph or the Penalty page."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from cigraph.analysis.question import Topic
-from cigraph.analysis.source import InputFile, Source
-from cigraph.dashboard.asking import ask
-from cigraph.dashboard.controls import chosen, control, show_value, viewed
-from cigraph.dashboard.state import choose, current, look_at, update
-from cigraph.dashboard.text import as_markdown, bullets
-from cigraph.dashboard.uploads import drop_zone
+from cigraph.dashboard.comparison_view import compared
+from cigraph.dashboard.controls import control, viewed
+from cigraph.dashboard.findings import positions_of, show_details, summarised
+from cigraph.dashboard.state import choose, current, look_at
+from cigraph.dashboard.text import as_markdown
 from cigraph.dashboard.widgets import offer_csv, show_figure
 from cigraph.figures import stability as figures
 from cigraph.figures.checks import CHECK_FIGURES
 from cigraph.figures.names import short_names
-from cigraph.figures.placement import Positions
 from cigraph.model.base import Model
-from cigraph.reading.sources import Upload
-from cigraph.reporting.drawing import drawing_of
 from cigraph.result import pairs_in
 from cigraph.settings.stability import (
-    BatchSettings,
     BootstrapSettings,
     CheckSettings,
     ComparisonSettings,
     RollingSettings,
 )
-from cigraph.stability.batch import Batch
 from cigraph.stability.checks import QUESTIONS
-from cigraph.stability.groups import CALENDAR_GROUPS
-from cigraph.stability.result import Finding
 from cigraph.stability.rolling import Rolling
-from cigraph.words import moment
 
 MANY_CHANNELS = 15  # from here a resample takes a good part of a second, so fewer are drawn at first
-FILE = "file"
-GROUPINGS = {
-    "time": "Before and after",
-    "season": "Winter and summer",
-    "daytime": "Day and night",
-    "weekend": "Weekday and weekend",
-    FILE: "This and another file",
-}
 BADGES = {"good": ":green-badge[Good]", "fair": ":orange-badge[Fair]", "poor": ":red-badge[Poor]"}
 
 
@@ -57,10 +38,10 @@ def solid_edges(model: Model) -> None:
     with controls:
         control(st.selectbox, "resamples", "Resamples", options=[50, 200, 1000], help=None)
     with words:
-        result = _answer(BootstrapSettings)
+        result = summarised(BootstrapSettings)
     left, right = st.columns(2)
     with left:
-        show_figure(figures.inclusion_figure(result, _positions(model)), "inclusion", _select_pair)
+        show_figure(figures.inclusion_figure(result, positions_of(model)), "inclusion", _select_pair)
     with right:
         show_figure(figures.interval_figure(result), "intervals", _select_pair)
     st.caption(
@@ -73,7 +54,7 @@ def solid_edges(model: Model) -> None:
     pair = viewed(st.selectbox, "Spectra of", "stability_pair", pairs[0], options=pairs, **look)
     show_figure(figures.band_figure(result, *pair), "bands")
     st.caption("Solid lines are measured and dashed ones are the model's. The bands hold 90% of the resampled models.")
-    _details(result)
+    show_details(result)
 
 
 def over_time(model: Model) -> None:
@@ -81,7 +62,7 @@ def over_time(model: Model) -> None:
     with controls:
         control(st.text_input, "window", "Window", placeholder="automatic")
     with words:
-        result = _answer(RollingSettings)
+        result = summarised(RollingSettings)
     if result.window_advice:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(as_markdown(result.window_advice))
@@ -93,7 +74,7 @@ def over_time(model: Model) -> None:
         st.info("No pair has an edge in any window, so there is nothing to chart.")
     st.caption(as_markdown(result.own_notes[-1]))
     offer_csv(result.tables()["pairs_over_time"], "windows and switches")
-    _details(result)
+    show_details(result)
 
 
 def _windows(result: Rolling, model: Model) -> None:
@@ -103,40 +84,15 @@ def _windows(result: Rolling, model: Model) -> None:
         span = viewed(st.select_slider, "The graph in one window", "shown_window", spans[0], options=spans)
         window, strongest = spans.index(span), np.nanmax(result.strengths, initial=0)
         graph = figures.plain_graph(
-            result.graph(window), _positions(model), strongest, result.switches, "Switches", 380
+            result.graph(window), positions_of(model), strongest, result.switches, "Switches", 380
         )
         show_figure(graph, "window_graph")
     with left:
         show_figure(figures.heat_map(result, window), "over_time")
 
 
-def compared(model: Model) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        _group_controls(model.prepared.index)
-    if current().compares_second and not current().second:
-        return
-    result = _answer(ComparisonSettings)
-    left, right = st.columns([3, 2])
-    with left:
-        show_figure(figures.difference_figure(result), "differences")
-    strongest, differing = result.table[["strength_1", "strength_2"]].max(axis=None), result.table.query("differs")
-    tabs = right.tabs([as_markdown(name) for name in result.names])
-    for number, graph in enumerate(result.graphs):
-        with tabs[number]:
-            figure = figures.plain_graph(graph, _positions(model), strongest, differing, "Differs", 400)
-            show_figure(figure, f"group_{number}")
-    if result.second_table is not None and (chosen("start") or chosen("end")):
-        st.caption("From and To apply to the first series only. The second is used whole.")
-    st.caption(
-        "A link can differ in strength, sign or delay. If none really differs, the risk of flagging any pair is "
-        f"{chosen('level'):.2%}".replace(".00%", "%")
-        + ". An edge in only one graph is no proof of a difference."
-    )
-    _details(result)
-
-
 def model_checks(model: Model) -> None:
-    result = _answer(CheckSettings)
+    result = summarised(CheckSettings)
     remedies = {step.check: step.remedy for step in result.steps}
     for column, row in zip(st.columns(3, border=True), result.table.itertuples(), strict=True):
         column.markdown(f"**{QUESTIONS[row.check]}** {BADGES[row.verdict]}\n\n{as_markdown(row.finding)}")
@@ -156,71 +112,9 @@ def model_checks(model: Model) -> None:
     )
 
 
-def each_alone() -> None:
-    result: Batch = _answer(BatchSettings)
-    left, right = st.columns(2)
-    with left:
-        if result.graphs:
-            show_figure(result.plot(), "consensus")
-        st.caption("An edge is drawn where more than half of the series that recorded both channels have it.")
-    right.dataframe(result.table, hide_index=True)
-    _details(result)
-
-
-def _answer(topic: Topic) -> Any:
-    """The page ends here until there is one."""
-    result = ask(topic).or_stop()
-    st.markdown(as_markdown(result.summary))
-    return result
-
-
-def _positions(model: Model) -> Positions:
-    return drawing_of(current(), model).all_positions
-
-
-def _group_controls(index: pd.Index) -> None:
-    def choose_groups(groups: str) -> None:
-        update(lambda analysis: analysis.changed(compares_second=groups == FILE))
-        if groups != FILE:
-            choose(groups=groups)
-
-    def take(uploads: list[Upload]) -> None:
-        second = Source((InputFile(uploads[0].name, uploads[0].content),))
-        update(lambda analysis: analysis.with_second(second))
-
-    second, groups = current().second, FILE if current().compares_second else chosen("groups")
-    dated = isinstance(index, pd.DatetimeIndex)
-    options = [name for name in GROUPINGS if dated or name not in CALENDAR_GROUPS or name == groups]
-    show_value(
-        st.selectbox, "Groups", "groups", groups, choose_groups, options=options, format_func=GROUPINGS.get, width=240
-    )
-    if groups == "time":
-        middle = moment(index[len(index) // 2]).removeprefix("row ")
-        control(st.text_input, "split", "Split at", placeholder=middle, width=200, help=None)
-    elif groups == FILE and second:
-        label = as_markdown(f"Remove {second.title}")
-        st.button(label, key="remove_second", icon=":material/close:", on_click=_remove_second)
-    elif groups == FILE:
-        drop_zone("A file with the same channels", "second_file", take)
-
-
-def _remove_second() -> None:
-    update(lambda analysis: analysis.with_second(None))
-
-
 def _select_pair(names: list[str]) -> None:
     if len(names) == 2:
         look_at(stability_pair=tuple(names))
-
-
-def _details(result: Finding | Batch) -> None:
-    tables = result.tables()
-    with st.expander("All pairs, and notes"):
-        st.dataframe(result.pairs if isinstance(result, Batch) else result.table, hide_index=True)
-        with st.container(horizontal=True):
-            for name, table in tables.items():
-                offer_csv(table, name.replace("_", " "))
-        bullets(result.notes)
 
 
 VIEWS: dict[Topic, tuple[str, Callable[[Model], None]]] = {

@@ -7,7 +7,9 @@ import plotly.graph_objects as go
 from cigraph.estimators.penalised.model import PenaltyPath
 from cigraph.estimators.penalised.solution import PenalisedSolution
 from cigraph.figures import stability
+from cigraph.figures.batch import consensus_figure
 from cigraph.figures.checks import worst_check_figure
+from cigraph.figures.conditions import comparison_figure
 from cigraph.figures.drivers import shares_figure
 from cigraph.figures.graph import graph_figure
 from cigraph.figures.model import GraphDrawing
@@ -32,9 +34,9 @@ _FIGURES: dict[type, Any] = {
     PenaltyPath: lambda path: scores_figure(path, path.best.row),
     Bootstrap: stability.interval_figure,
     Rolling: stability.heat_map,
-    Comparison: stability.difference_figure,
+    Comparison: comparison_figure,
     Checks: worst_check_figure,
-    Batch: lambda batch: graph_figure(batch.consensus),
+    Batch: consensus_figure,
     Portfolio: weights_figure,
 }
 

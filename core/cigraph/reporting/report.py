@@ -14,6 +14,8 @@ from cigraph.analysis.analysis import Analysis
 from cigraph.analysis.from_results import analysis_of
 from cigraph.analysis.recipe import Recipe
 from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
+from cigraph.figures.batch import source_figure, votes_figure
+from cigraph.figures.conditions import further_figures
 from cigraph.figures.drivers import courses_figure
 from cigraph.figures.penalised import blocks_figure, scores_figure
 from cigraph.figures.portfolio import volatility_figure
@@ -27,6 +29,8 @@ from cigraph.public import public
 from cigraph.reporting.drawing import drawing_of
 from cigraph.result import Result
 from cigraph.settings.ranking import CRITERIA
+from cigraph.stability.batch import Batch
+from cigraph.stability.comparison import Comparison
 from cigraph.stability.result import Finding
 
 MOST_PAIRS = 120  # with more, only the links that are drawn and the user's rules are listed
@@ -75,7 +79,16 @@ def html_report(analysis: Analysis) -> str:
         return _render(
             "portfolio.html", title="The least volatile mix of assets", test=volatility_figure(result), **shared
         )
-    return _render("batch.html", title="The graph that most series agree on", **shared)
+    return _render(
+        "batch.html", title="The graph that most series agree on", **shared, **_about_batch(analysis, result)
+    )
+
+
+def _about_batch(analysis: Analysis, batch: Batch) -> dict[str, Any]:
+    if not batch.graphs:
+        return {}
+    source = batch.source_shown(analysis.view.get("batch_source"))
+    return {"votes": votes_figure(batch), "shown": source, "changes": source_figure(batch, source)}
 
 
 def _about_model(analysis: Analysis, model: Model) -> dict[str, Any]:
@@ -97,6 +110,7 @@ def _about_model(analysis: Analysis, model: Model) -> dict[str, Any]:
         "pairs": pairs.sort_values("main", ascending=False, kind="stable"),
         "spectra": model.plot_spectra() if has_spectra else None,
         "findings": list(analysis.findings.values()),
+        "further": lambda finding: further_figures(finding, analysis.view) if isinstance(finding, Comparison) else {},
     }
 
 

@@ -1,13 +1,16 @@
 """Choices for resampling, sliding windows, comparisons and model checks."""
 
+import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import Literal
 
 from cigraph.errors import DataError
-from cigraph.settings.base import Settings, option
+from cigraph.settings.base import Names, Settings, option
 
 Grouping = Literal["time", "season", "daytime", "weekend"]
 FEWEST_RESAMPLES = 20
+MOST_GROUPS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,10 +42,26 @@ class ComparisonSettings(Settings):
     split: str | None = option(
         None, "The first time of the later group, or its first row; by default the middle.", metavar="TIME"
     )
+    by: str | None = option(
+        None, "Form the groups by this column: a channel, a wind direction, or text such as a state.", metavar="NAME"
+    )
+    at: Names = option(
+        (), "Cut that column at this value (repeat for each); by default at its median.", metavar="NUMBER"
+    )
+    sectors: int | None = option(None, "How many sectors a direction is cut into; by default 4.", least=2, most=16)
     level: float = option(0.05, "The accepted risk of flagging any pair when none differs.", least=1e-6, most=0.5)
 
     def __post_init__(self) -> None:
+        if isinstance(self.at, Real):
+            object.__setattr__(self, "at", (self.at,))
         super().__post_init__()
+        object.__setattr__(self, "at", tuple(f"{cut:.15g}" for cut in sorted(set(map(_number, self.at)))))
+        if len(self.at) >= MOST_GROUPS:
+            raise DataError(f"The limit is {MOST_GROUPS} groups. Give fewer values to cut at.")
+        if self.at and self.sectors:
+            raise DataError("A direction is cut either at given degrees or into even sectors. Give one of the two.")
+        if self.by is not None and (self.split is not None or self.groups != "time"):
+            raise DataError(f"Groups by '{self.by}' cannot be combined with groups by time. Give one of the two.")
         if self.split is not None and self.groups != "time":
             raise DataError(f"A split time cannot be combined with groups by {self.groups}. Give one of the two.")
 
@@ -59,3 +78,13 @@ class CheckSettings(Settings):
         False, "Forecast with the model's own graph, and do not choose it again without those rows."
     )
     next_steps: bool = option(True, "If a check fails, try other settings until one helps. Each takes a new search.")
+
+
+def _number(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise DataError(f"A column cannot be cut at '{text}'. Give a number, such as 2.5.")
+    return value

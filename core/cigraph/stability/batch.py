@@ -1,15 +1,13 @@
-"""Many files or stations, each ranked alone, and the graph that most of them agree on."""
+"""Many files, stations or trials, each ranked alone, and the graph that most of them agree on."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations
 from os import PathLike
 from typing import Any
 
 import networkx as nx
-import numpy as np
 import pandas as pd
 
 from cigraph.errors import Cancelled, DataError
@@ -19,26 +17,24 @@ from cigraph.evidence.wording import rules_in_words
 from cigraph.model.space import graph_of, never_together
 from cigraph.progress import ProgressCallback
 from cigraph.reading.files import read_files
+from cigraph.reading.result import Reading
 from cigraph.reading.sources import File, Upload, load
-from cigraph.result import PAIR_COLUMNS, Result, records
+from cigraph.result import Result, records
 from cigraph.settings.base import Options
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.ranking import RankSettings
 from cigraph.settings.reading import ReadSettings
 from cigraph.settings.stability import ParallelSettings
+from cigraph.stability.batch_notes import summed_up
+from cigraph.stability.consensus import (
+    RankedSource,
+    agreement_in_words,
+    changes_in_words,
+    differences_of,
+    most_unusual,
+    votes,
+)
 from cigraph.stability.tasks import run_tasks
-from cigraph.words import counted
-
-
-@dataclass(frozen=True, eq=False)
-class _Ranked:
-    graph: nx.Graph | None = None
-    samples: int | None = None
-    lag: int | None = None
-    proved: bool | None = None
-    notes: tuple[str, ...] = ()
-    unknown: frozenset[frozenset[str]] = frozenset()  # pairs that were never recorded together
-    error: str | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -50,6 +46,8 @@ class Batch(Result):
     notes: tuple[str, ...]
     graphs: dict[str, nx.Graph]  # of the sources that did not fail
     pairs: pd.DataFrame  # the `sources` that hold both channels, the `share` of them with an edge, its mean `strength`
+    differences: pd.DataFrame  # the edges that a `source` "adds" to the consensus or "lacks", with their strengths
+    source_notes: pd.DataFrame  # each `source`'s own `note`, which `notes` sums up
     settings: tuple[ReadSettings, PreparationSettings, RankSettings]
     # As they were given, so files are read again when the batch is saved. A saved analysis holds them itself.
     sources: dict[str, Any] = field(default_factory=dict, metadata={"stored": False})
@@ -60,6 +58,18 @@ class Batch(Result):
         channels = dict.fromkeys(name for graph in self.graphs.values() for name in graph)
         return graph_of(channels, self.pairs[self.pairs["consensus"]])
 
+    @property
+    def most_unusual(self) -> list[str]:
+        """The ranked sources, by the total strength of the edges in which they differ from the consensus."""
+        return most_unusual(self.graphs, self.differences)
+
+    def source_shown(self, chosen: str | None) -> str:
+        """The one that the user chose, if it is there, or else the most unusual."""
+        return chosen if chosen in self.graphs else self.most_unusual[0]
+
+    def difference_in_words(self, source: str) -> str:
+        return f"{source} {changes_in_words(self.differences, source)}."
+
     def to_dict(self) -> dict[str, Any]:
         edges = {name: [list(edge) for edge in graph.edges] for name, graph in self.graphs.items()}
         return {
@@ -67,11 +77,13 @@ class Batch(Result):
             "notes": list(self.notes),
             "sources": [row | {"edges": edges.get(row["source"])} for row in records(self.table)],
             "pairs": records(self.pairs),
+            "differences": records(self.differences),
+            "source_notes": records(self.source_notes),
             "consensus": [list(edge) for edge in self.consensus.edges],
         }
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"sources": self.table, "votes": self.pairs}
+        return {"sources": self.table, "votes": self.pairs, "differences": self.differences, "notes": self.source_notes}
 
     def _display(self) -> tuple[str, pd.DataFrame]:
         return self.summary, self.table
@@ -95,18 +107,21 @@ def rank_each(
     finished = run_tasks(tasks, count, parallel, "Ranking each series", progress)
     ranked = {name: one for each in finished for name, one in each.items()}
     graphs = {name: one.graph for name, one in ranked.items() if one.graph is not None}
-    notes = [f"{name}: {note}" for name, one in ranked.items() for note in one.notes]
+    notes = summed_up({name: ranked[name].notes for name in graphs})
     if len({frozenset(graph) for graph in graphs.values()}) > 1:
         notes.append(
             "The series differ in their channels. A link may be direct in one only because it lacks a channel."
         )
-    pairs = _votes(ranked.values(), ranking)
+    pairs = votes(ranked.values(), ranking)
     pairs["consensus"] = (pairs["share"] > 0.5) & (pairs["sources"] >= min(len(graphs), 2))
-    agreed = counted(int(pairs["consensus"].sum()), "edge")
-    summary = f"Ranked {len(graphs):,} of {len(ranked):,} series. The consensus graph has {agreed}."
+    differences = differences_of(ranked, pairs)
+    summary = f"Ranked {len(graphs):,} of {len(ranked):,} series. {agreement_in_words(graphs, pairs, differences)}"
+    own_notes = [(name, note) for name, one in ranked.items() for note in one.notes]
     return Batch(
         summary=f"{summary} {rules_in_words(pairs)}".strip(),
-        table=_source_table(ranked),
+        table=_source_table(ranked, differences),
+        differences=differences,
+        source_notes=pd.DataFrame(own_notes, columns=["source", "note"], dtype="str"),
         notes=tuple(notes),
         graphs=graphs,
         pairs=pairs,
@@ -115,7 +130,7 @@ def rank_each(
     )
 
 
-def _source_table(ranked: dict[str, _Ranked]) -> pd.DataFrame:
+def _source_table(ranked: dict[str, RankedSource], differences: pd.DataFrame) -> pd.DataFrame:
     rows = [
         (
             name,
@@ -130,7 +145,12 @@ def _source_table(ranked: dict[str, _Ranked]) -> pd.DataFrame:
     ]
     kinds = {"source": str} | dict.fromkeys(["channels", "samples", "lag", "edges"], "Int64")
     kinds |= {"proved": "boolean", "error": "str"}
-    return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
+    table = pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
+    for change in ("lacks", "adds"):
+        counts = differences.loc[differences["change"] == change, "source"].value_counts()
+        column = table["source"].map(counts).fillna(0).astype("Int64").mask(table["error"].notna())
+        table.insert(table.columns.get_loc("edges") + 1, change, column)
+    return table
 
 
 def named_sources(sources: Any) -> dict[str, Any]:
@@ -163,7 +183,7 @@ def _loaded(source: Any) -> Table | list[File] | DataError:
 
 
 def _tables(name: str, content: Any, reading: ReadSettings) -> dict[str, Any]:
-    """A table for each station, if a file holds several with channels of their own. An error takes a table's place."""
+    """A table for each station or trial, if a file holds several. An error takes a table's place."""
     if not isinstance(content, list):
         return {name: content}
     try:
@@ -172,12 +192,21 @@ def _tables(name: str, content: Any, reading: ReadSettings) -> dict[str, Any]:
         return {name: error}
     frame = found.frame[list(found.selected)]
     frame.attrs["notes"] = found.notes
-    if all(len(columns) < 2 for columns in found.stations.values()):
+    if has_stations(found):
+        return {
+            f"{name}: {station}": frame.filter(list(columns)).rename(columns=columns).dropna(how="all")
+            for station, columns in found.stations.items()
+        }
+    if len(found.runs) < 2:
         return {name: frame}
-    return {
-        f"{name}: {station}": frame.filter(list(columns)).rename(columns=columns).dropna(how="all")
-        for station, columns in found.stations.items()
-    }
+    firsts = frame.index.searchsorted([pd.Timestamp(at) if isinstance(at, str) else at for _, at in found.runs])
+    spans = zip(found.runs, firsts, [*firsts[1:], len(frame)], strict=True)
+    return {f"{name}: {run}": frame.iloc[first:stop] for (run, _), first, stop in spans}
+
+
+def has_stations(reading: Reading) -> bool:
+    """Whether the channels come from several sites, of which some have enough for a graph of their own."""
+    return any(len(columns) > 1 for columns in reading.stations.values())
 
 
 def _rank_all(
@@ -187,49 +216,29 @@ def _rank_all(
     preparation: PreparationSettings,
     ranking: RankSettings,
     progress: ProgressCallback,
-) -> dict[str, _Ranked]:
+) -> dict[str, RankedSource]:
     try:
         tables = _tables(name, content, reading)
         return {station: _rank(table, preparation, ranking, progress) for station, table in tables.items()}
     except Cancelled:
         raise
     except Exception as error:  # whatever goes wrong with one source, the others' results must not be lost
-        return {name: _Ranked(error=f"Unexpected failure: {error!r}")}
+        return {name: RankedSource(error=f"Unexpected failure: {error!r}")}
 
 
 def _rank(
     table: Table | DataError, preparation: PreparationSettings, settings: RankSettings, progress: ProgressCallback
-) -> _Ranked:
+) -> RankedSource:
     if isinstance(table, DataError):
-        return _Ranked(error=str(table))
+        return RankedSource(error=str(table))
     try:
         refuse_too_wide_to_rank(table, preparation)
         prepared = prepared_for(table, Options(preparation.changed(), PreparationSettings), progress, settings.adjust)
         ranking = rank(prepared, settings, progress)
     except DataError as error:
-        return _Ranked(error=str(error))
+        return RankedSource(error=str(error))
     if ranking.cancelled:
         raise Cancelled
     best = ranking.best
     unknown = frozenset(map(frozenset, best.space.named(never_together(best.moments))))
-    return _Ranked(best.graph, ranking.samples, best.lag, ranking.proved, ranking.notes, unknown)
-
-
-def _votes(ranked: Iterable[_Ranked], settings: RankSettings) -> pd.DataFrame:
-    order: dict[str, int] = {}
-    strengths = defaultdict(list)
-    for one in ranked:
-        graph = one.graph or nx.Graph()
-        for name in graph:
-            order.setdefault(name, len(order))
-        for pair in combinations(sorted(graph, key=order.__getitem__), 2):
-            if frozenset(pair) not in one.unknown:
-                strengths[pair].append(graph.edges[pair]["strength"] if graph.has_edge(*pair) else 0.0)
-    rules = {frozenset(pair): "forced" for pair in settings.force}
-    rules |= {frozenset(pair): "forbidden" for pair in settings.forbid}
-    rows = [
-        (*pair, len(each), np.count_nonzero(each) / len(each), np.mean(each), rules.get(frozenset(pair), ""))
-        for pair, each in strengths.items()
-    ]
-    table = pd.DataFrame(rows, columns=[*PAIR_COLUMNS, "sources", "share", "strength", "rule"])
-    return table.sort_values(["share", "strength"], ascending=False, ignore_index=True)
+    return RankedSource(best.graph, ranking.samples, best.lag, ranking.proved, ranking.notes, unknown)

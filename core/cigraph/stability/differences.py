@@ -1,8 +1,10 @@
-"""A test, for each pair, that its partial coherency is the same in two groups of samples.
+"""A test, for each pair, that its partial coherency is the same in several groups of samples.
 
 Partial coherency has a size and a phase but no units, so a group that is merely noisier does not differ, and a link
 that changes its sign or delay does. The covariance comes from a block jackknife, which heavy tails do not mislead.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import fdtrc
@@ -18,23 +20,43 @@ from cigraph.stability.blocks import FEWEST_BLOCKS, Blocks
 BLOCKS_PER_SHIFT = 10
 
 
-def difference_p_values(first: Blocks, second: Blocks, progress: ProgressCallback) -> Floats:
-    """Hotelling's test. NaN for a pair that one group has hardly observed.
+def difference_p_values(groups: Sequence[Blocks], progress: ProgressCallback) -> Floats:
+    """(groups, pairs): Hotelling's test of each group against the mean of the others, weighted by their sizes.
 
-    With d terms and blocks of leverage h, the covariance has about d(d+2)/Σh² − 2 degrees of freedom: the number of
-    blocks if all weigh alike, and fewer if one group or a few storms dominate.
+    NaN for a pair that the group, or every other one, has hardly observed.
     """
-    groups = first, second
-    reach = min(first.pooled().lag, min(map(len, groups)) // BLOCKS_PER_SHIFT)
-    difference = _coherency_terms(first.pooled(), reach) - _coherency_terms(second.pooled(), reach)
+    reach = min(groups[0].pooled().lag, min(map(len, groups)) // BLOCKS_PER_SHIFT)
+    terms = np.array([_coherency_terms(blocks.pooled(), reach) for blocks in groups])
     spread = np.concatenate([jackknife(blocks, reach, progress) for blocks in groups], axis=-1)
-    precision, size = np.linalg.pinv(spread @ spread.mT, hermitian=True), 2 * reach + 1
+    seen = np.array([upper(blocks.together > 0).sum(axis=0) >= FEWEST_BLOCKS / 2 for blocks in groups])
+    sizes = seen * np.array([upper(blocks.together.sum(axis=0)) for blocks in groups])
+    p_values = np.full(seen.shape, np.nan)
+    for place in range(len(groups)):
+        others = sizes * (np.arange(len(groups)) != place)[:, None]
+        contrast = -others / others.sum(axis=0).clip(1e-300)
+        contrast[place] = 1
+        by_block = np.repeat(contrast, list(map(len, groups)), axis=0).T
+        found = _hotelling(np.einsum("gp,gph->ph", contrast, terms), spread * by_block[:, None, :])
+        p_values[place] = np.where(seen[place] & others.any(axis=0), found, np.nan)
+    return p_values
+
+
+def any_difference(p_values: Floats) -> Floats:
+    """One p-value for each pair from those of its groups, by Bonferroni's rule. Two groups share a single test."""
+    tests = np.count_nonzero(~np.isnan(p_values), axis=0)
+    return np.minimum(np.fmin.reduce(p_values) * np.where(tests == 2, 1, tests), 1)
+
+
+def _hotelling(difference: Floats, spread: Floats) -> Floats:
+    """With d terms and blocks of leverage h, the covariance has about d(d+2)/Σh² − 2 degrees of freedom.
+
+    That is the number of blocks if all weigh alike, and fewer if one group or a few storms dominate.
+    """
+    precision, size = np.linalg.pinv(spread @ spread.mT, hermitian=True), difference.shape[1]
     statistic = np.einsum("ph,phg,pg->p", difference, precision, difference)
     leverages = (spread * (precision @ spread)).sum(axis=1)
     freedom = size * (size + 2) / np.maximum((leverages**2).sum(axis=1), 1e-9) - 2
-    p_values = fdtrc(size, freedom - size + 1, statistic * (freedom - size + 1) / (freedom * size))
-    seen = np.minimum(*(upper(blocks.together > 0).sum(axis=0) for blocks in groups))
-    return np.where(seen >= FEWEST_BLOCKS / 2, p_values, np.nan)
+    return fdtrc(size, freedom - size + 1, statistic * (freedom - size + 1) / (freedom * size))
 
 
 def complete_strengths(moments: LagMoments) -> Floats:

@@ -1,19 +1,25 @@
-"""Which rows belong to each of two groups."""
+"""Which rows belong to each group."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cigraph.errors import DataError
-from cigraph.numerics import Flags
+from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.pipeline import run_preparation
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback
 from cigraph.settings.stability import ComparisonSettings
+from cigraph.stability.conditions import Condition, readings_in
+from cigraph.stability.sectors import USUAL_SECTORS, even_edges, sector_names, sector_of
 from cigraph.words import moment
+
+MEDIAN_SLACK = 0.05  # the share of a group that may change sides for the sake of a round number
+COPY = 0.995  # a channel with this rank correlation is the condition under another name
 
 # The two names, and which times belong to the second.
 CALENDAR_GROUPS: dict[str, tuple[tuple[str, str], Callable[[pd.DatetimeIndex], Flags]]] = {
@@ -24,18 +30,42 @@ CALENDAR_GROUPS: dict[str, tuple[tuple[str, str], Callable[[pd.DatetimeIndex], F
 
 
 @dataclass(frozen=True, eq=False)
+class Division:
+    """Which group each row of a prepared series is in."""
+
+    names: tuple[str, ...]
+    places: Integers  # (rows,): a place in `names`, or −1 for a row in no group
+    edges: tuple[float, ...] = ()  # the degrees at which each group starts, if they are sectors
+
+
+@dataclass(frozen=True, eq=False)
 class RowGroup:
     name: str
-    prepared: Prepared
+    prepared: Prepared  # as the model sees it: lined up in time, and perhaps whitened
     rows: Flags
+    recorded: pd.DataFrame  # the readings on every row of `prepared`, in the user's units
 
     @classmethod
-    def whole(cls, name: str, prepared: Prepared) -> "RowGroup":
-        return cls(name, prepared, np.ones(len(prepared.index), bool))
+    def whole(cls, name: str, prepared: Prepared, series: Prepared) -> "RowGroup":
+        return cls.each(Division((name,), np.zeros(len(prepared.index), int)), prepared, series)[0]
+
+    @classmethod
+    def each(cls, division: Division, prepared: Prepared, series: Prepared) -> list["RowGroup"]:
+        """The groups on the rows of `series`, which lacks the first few of `prepared` if its channels were moved."""
+        kept = np.ones(len(prepared.index), bool)
+        if len(series.index) < len(kept):
+            kept = prepared.index.isin(series.index)
+        recorded, places = readings_in(prepared)[kept], division.places[kept]
+        return [cls(name, series, places == place, recorded) for place, name in enumerate(division.names)]
+
+    @property
+    def size(self) -> int:
+        return len(self.prepared.sample_rows(0, self.rows))
 
 
-def groups_within(prepared: Prepared, settings: ComparisonSettings) -> tuple[RowGroup, RowGroup]:
-    index = prepared.index
+def by_time(index: pd.Index, settings: ComparisonSettings) -> Division:
+    if settings.at or settings.sectors:
+        raise DataError("The options at and sectors cut a column into groups. Name that column with the option by.")
     if settings.groups == "time":
         row = len(index) // 2 if settings.split is None else _row_of(index, settings.split)
         names, second = (f"before {moment(index[row])}", f"{moment(index[row])} onward"), np.arange(len(index)) >= row
@@ -44,7 +74,60 @@ def groups_within(prepared: Prepared, settings: ComparisonSettings) -> tuple[Row
     else:
         names, divide = CALENDAR_GROUPS[settings.groups]
         second = divide(index)
-    return RowGroup(names[0], prepared, ~second), RowGroup(names[1], prepared, second)
+    return Division(names, second.astype(int))
+
+
+def by_condition(condition: Condition, settings: ComparisonSettings) -> Division:
+    name, values, cuts = condition.name, condition.values, [float(cut) for cut in settings.at]
+    known = values[~np.isnan(values)]
+    if len(np.unique(known)) < 2:
+        found = "has only one value" if len(known) else "is not known"
+        raise DataError(f"'{name}' {found} on the rows that are analysed, so it forms no groups. Choose another.")
+    if condition.kind == "direction":
+        edges = sorted({cut % 360 for cut in cuts}) or even_edges(settings.sectors or USUAL_SECTORS)
+        if len(edges) < 2:
+            raise DataError(f"'{name}' is a direction, and a sector has two edges. Give two or more, in degrees.")
+        return Division(tuple(sector_names(edges)), sector_of(values, edges), tuple(edges))
+    if settings.sectors:
+        raise DataError(f"'{name}' is not a direction in degrees, so it has no sectors. Leave that option out.")
+    if condition.kind == "labels":
+        present = np.unique(known).astype(int)
+        names = tuple(f"{name} = {condition.labels[place]}" for place in present)
+        return Division(names, np.where(np.isnan(values), -1, np.searchsorted(present, values)))
+    for cut in cuts:
+        if not known.min() <= cut < known.max():
+            raise DataError(
+                f"A cut at {cut:.10g} leaves one group empty: '{name}' runs from {known.min():.6g} to "
+                f"{known.max():.6g}. Choose a value within that."
+            )
+    cuts = cuts or [_round_median(known)]
+    between = [f"{low:.10g} < {name} ≤ {high:.10g}" for low, high in pairwise(cuts)]
+    ranges = (f"{name} ≤ {cuts[0]:.10g}", *between, f"{name} > {cuts[-1]:.10g}")
+    return Division(ranges, np.where(np.isnan(values), -1, np.searchsorted(cuts, values)))
+
+
+def _round_median(values: Floats) -> float:
+    """With the fewest digits that divide the values about as the median does, and leave some above it."""
+    median = min(float(np.median(values)), float(values[values < values.max()].max()))
+    below = np.mean(values <= median)
+    candidates = (float(f"{median:.{digits}g}") for digits in range(1, 11))
+    slack = MEDIAN_SLACK * min(below, 1 - below)
+    return next((cut for cut in candidates if abs(np.mean(values <= cut) - below) <= slack), median)
+
+
+def selecting_channels(condition: Condition, division: Division, prepared: Prepared) -> Flags:
+    """The channels whose own values decide the group: the condition, its copies, or one that labels were cut from."""
+    readings = readings_in(prepared).reset_index(drop=True)
+    if condition.kind == "labels":
+        groups = readings[division.places >= 0].groupby(division.places[division.places >= 0])
+        lowest, highest = np.sort(groups.min(), axis=0), np.sort(groups.max(), axis=0)
+        is_cut = (highest[:-1] < lowest[1:]).all(axis=0)
+        return is_cut | (readings.columns == condition.name)
+    angles = np.radians(condition.values)
+    forms = [np.sin(angles), np.cos(angles)] if condition.kind == "direction" else [condition.values]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        likeness = [readings.rank().corrwith(pd.Series(form).rank()).abs() for form in forms]
+    return np.logical_or.reduce(np.array(likeness) >= COPY)
 
 
 def prepared_alike(first: Prepared, other: Any, progress: ProgressCallback) -> Prepared:

@@ -89,7 +89,7 @@ class _SwitchSearch:
             if switching := [pair for pair in pairs if appears[pair] or goes[pair]]:
                 first, second = (Blocks.cut(self.prepared, self.lag, self._rows_of(side)) for side in sides)
                 # Any pair might have been tested at any cut.
-                risks = difference_p_values(first, second, self.report) * len(self.pairs) * len(self.blocks)
+                risks = difference_p_values((first, second), self.report)[0] * len(self.pairs) * len(self.blocks)
                 yield from ((pair, cut, bool(appears[pair])) for pair in switching if risks[pair] <= LEVEL)
 
     def lasts(self, pair: int, cut: int) -> bool:
