@@ -127,3 +127,15 @@ def test_plain_fits_nearly_determined_channels(seed):
 def test_short_stretches_keep_most_of_their_samples():
     ranking = cigraph.rank_graphs(TABLE[TABLE.index.hour < 9], top=1)
     assert max(ranking.lags) == 4
+
+
+@pytest.mark.parametrize(("length", "shape"), [(64.06, 5 * (ROWS / 64.06 % 1)), (67.3, 5.0 * (ROWS % 67.3 < 2))])
+def test_a_sawtooth_or_a_pulse_is_found_at_its_whole_length(length, shape):
+    prepared = prepare(TABLE.add(shape, axis=0))
+    assert float(prepared.components[0].name.removesuffix("-row cycle")) == pytest.approx(length, rel=0.002)
+    assert edges(prepared) == CHAIN
+
+
+def test_gaps_that_recur_make_no_cycle_beside_the_daily_one():
+    table = chain(8760).add(5 * np.sin(2 * np.pi * np.arange(8760) / 24), axis=0)
+    assert [part.name for part in prepare(table[table.index.day <= 20]).components] == ["daily cycle"]

@@ -86,9 +86,7 @@ def filled_in(
 def _cycle_rows(draft: Draft) -> int | None:
     if draft.grid.business_days:
         return 5
-    removed = {component.name for component in draft.components}
-    found = [cycle.length for cycle in draft.cycles if f"{cycle.name} cycle" in removed]
-    lengths = [*draft.grid.calendar_cycles().values(), *found]
+    lengths = [*draft.grid.calendar_cycles().values(), *(cycle.length for cycle in draft.removed_cycles)]
     return next((round(length) for length in lengths if length <= len(draft.values)), None)
 
 

@@ -39,6 +39,11 @@ class Draft:
         """`values` without the limits."""
         return np.where(self.side == 0, self.values, np.nan) if self.side.any() else self.values
 
+    @property
+    def removed_cycles(self) -> list[Cycle]:
+        names = {component.name for component in self.components}
+        return [cycle for cycle in self.cycles if f"{cycle.name} cycle" in names]
+
     def less(self, values: Floats, *kinds: str) -> Floats:
         """These values without the components of the given kinds."""
         result = values.copy(order="F")

@@ -1,8 +1,8 @@
 """Cycles that no calendar names, found as sharp lines in the spectrum."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -56,21 +56,21 @@ def noise_levels(power: Floats, bins: Integers, reach: int) -> Floats:
     return around[..., width // 2] / np.log(2) + 1e-300
 
 
-def next_cycle(values: Floats, grid: Grid, resting: Flags, known: Sequence[Cycle]) -> Cycle | None:
-    """The strongest clear cycle that is no harmonic of the known ones, and does not come from repeating a trial."""
+def next_cycle(values: Floats, grid: Grid, resting: Flags, removed: list[float], waiting: list[float]) -> Cycle | None:
+    """The strongest clear cycle that is no harmonic of one `removed` or `waiting`, nor of a repeated trial."""
     overall = _changes_around_middle(values, grid.positions)
     starts = np.flatnonzero(np.diff(grid.trials, prepend=-1))
     if len(starts) == 1:
-        length = _Spectrum([overall]).strongest_cycle(known)
+        length = _Spectrum([overall]).strongest_cycle(removed, waiting)
         return None if length is None else Cycle(length)
     # Within each trial, what the experimenter does in all of them is no sharp line, and a true cycle is.
     runs = [slice(*ends) for ends in pairwise([*starts, len(values)])][:_MOST_RUNS]
     within = _Spectrum([_changes_around_middle(values[run], grid.positions[run]) for run in runs]).strongest_cycle(
-        known
+        removed, waiting
     )
-    overall[:, resting] = 0  # the switches that set each trial's course
+    overall[:, resting.repeat(2)] = 0  # the switches that set each trial's course
     trial = None if within else float(np.median(np.diff(grid.positions[starts])))
-    across = _Spectrum([overall]).strongest_cycle(known, trial)
+    across = _Spectrum([overall]).strongest_cycle(removed, waiting, trial)
     if within is None:
         return None if across is None else Cycle(across)
     changes = np.nan_to_num(without_extremes(np.diff(values, axis=0, prepend=np.nan)))
@@ -95,14 +95,19 @@ def _amplitudes(changes: Floats, positions: Integers, length: float, starts: Int
 
 
 def _changes_around_middle(values: Floats, positions: Integers) -> Floats:
-    """Row-to-row changes, on a stretch of the true time axis that is not much longer than the table."""
+    """Row-to-row changes, on a stretch of the true time axis that is not much longer than the table.
+
+    Each channel comes twice. Spikes are cut from its changes, which also cuts a cycle's jumps, and from its levels.
+    """
     middle, reach = positions[len(positions) // 2], min(len(positions), _LONGEST_STRETCH // 2)
     near = slice(*np.searchsorted(positions, [middle - reach, middle + reach + 1]))
-    places = positions[near] - positions[near][0]
-    changes = np.zeros((places[-1] + 1, values.shape[1]), order="F")
-    changes[places[1:]] = without_extremes(np.diff(interpolated(values[near]), axis=0))
+    places, levels = positions[near] - positions[near][0], interpolated(values[near])
+    changes = np.zeros((places[-1] + 1, 2 * values.shape[1]), order="F")
+    changes[places[1:], ::2] = without_extremes(np.diff(levels, axis=0))
+    changes[places[1:], 1::2] = np.diff(without_extremes(levels), axis=0)
     # A few events always line up with some period.
-    changes[:, np.count_nonzero(np.abs(np.diff(values[near], axis=0)) > 0, axis=0) < _FEWEST_CHANGES] = 0
+    few = np.count_nonzero(np.abs(np.diff(values[near], axis=0)) > 0, axis=0) < _FEWEST_CHANGES
+    changes[:, few.repeat(2)] = 0
     return changes
 
 
@@ -115,11 +120,19 @@ class _Spectrum:
         self.tapered *= np.hanning(self.rows)[:, None]
         self.tapered /= np.linalg.norm(self.tapered, axis=1, keepdims=True).clip(1e-300)
 
+    @cached_property
+    def power(self) -> Floats:
+        return np.mean(np.abs(fft.rfft(self.tapered, axis=1)) ** 2, axis=0)
+
+    @cached_property
+    def sharpness(self) -> Floats:
+        levels = noise_levels(self.power, np.arange(0, len(self.power), 8), 16).repeat(8, axis=0)[: len(self.power)]
+        return self.power / np.maximum(levels, 1e-6 * self.power.max(axis=0))
+
     def _lines(self) -> list[tuple[float, int]]:
         """Each one's place and best channel, largest first. A first harmonic is large, but seldom the sharpest."""
-        power = np.mean(np.abs(fft.rfft(self.tapered, axis=1)) ** 2, axis=0)
-        levels = noise_levels(power, np.arange(0, len(power), 8), 16).repeat(8, axis=0)[: len(power)]
-        sharp = power >= _SHARP * (1 + 3 / len(self.tapered)) / 4 * np.maximum(levels, 1e-6 * power.max(axis=0))
+        power = self.power
+        sharp = self.sharpness >= _SHARP * (1 + 3 / len(self.tapered)) / 4
         sharp[:_LOWEST_LINE] = False
         sharp[1:-1] &= (power[1:-1] >= power[:-2]) & (power[1:-1] >= power[2:])
         peaks = np.flatnonzero(sharp.any(axis=1))
@@ -129,25 +142,23 @@ class _Spectrum:
         largest = np.argsort(-at / np.sin(np.pi * peaks / self.rows))  # in the levels, not their changes
         return [(float(places[line]), int(channels[line])) for line in largest[:_MOST_LINES]]
 
-    def strongest_cycle(self, known: Sequence[Cycle], trial: float | None = None) -> float | None:
-        """Its length in steps. Lines of the known cycles, and of a repeated `trial` of this length, do not count."""
+    def strongest_cycle(self, removed: list[float], waiting: list[float], trial: float | None = None) -> float | None:
+        """Its length in steps. Lines of the `removed` cycles, and of a repeated `trial` of this length, do not count.
+
+        There is none if a `waiting` cycle is stronger: gaps and seasons spread its lines, so it must be removed first.
+        """
         if self.rows < 48:
             return None
-        known = [cycle for cycle in known if self.rows >= FEWEST_REPEATS * cycle.length]
-        lengths = [cycle.length for cycle in known if not cycle.calendar_name]
-        # These have so many harmonics that one is near any line. So a low one must first show that they matter.
-        schedules = [[cycle.length for cycle in known if cycle.calendar_name], [trial] if trial else []]
+        lengths = [length for length in removed if self.rows >= FEWEST_REPEATS * length]
         explained: list[float] = []
         for line, channel in self._lines():
-            shown = [
-                length
-                for schedule in schedules
-                if any(self._off_harmonic(line, length, _LOW_HARMONIC) <= 2 * _ON_HARMONIC for length in schedule)
-                for length in schedule
-            ]
-            lengths += shown
-            if not shown and not self._is_explained(line, lengths, explained):
-                return self._length_behind(self._refined(line, channel), explained, known)
+            # Long cycles have so many harmonics that one is near any line. So only a low one shows that they matter.
+            if any(self._off_harmonic(line, length, _LOW_HARMONIC) <= 2 * _ON_HARMONIC for length in waiting):
+                return None
+            if trial and self._off_harmonic(line, trial, _LOW_HARMONIC) <= 2 * _ON_HARMONIC:
+                lengths.append(trial)
+            elif not self._is_explained(line, lengths, explained):
+                return self._length_behind(self._refined(line, channel), channel)
             explained.append(line)
         return None
 
@@ -155,20 +166,21 @@ class _Spectrum:
         """Whether the line is a harmonic of these cycles, or lies beside a larger line or a strong harmonic."""
         if any(self._off_harmonic(line, length) <= min(_ON_HARMONIC, self.rows / length / 8) for length in lengths):
             return True
-        if lengths and self._off_harmonic(line, min(lengths), 4 * _LOW_HARMONIC) <= _SIDEBANDS:
-            return True
+        for length in lengths:
+            spacing = self.rows / length
+            near = self._off_harmonic(line, length, 4 * _LOW_HARMONIC) <= max(_SIDEBANDS, spacing / 30)
+            if near and (length == min(lengths) or spacing > 30 * _SIDEBANDS):
+                return True
         return any(abs(line - other) <= _SIDEBANDS for other in larger)
 
-    def _length_behind(self, line: float, larger: list[float], known: Sequence[Cycle]) -> float:
-        """A line may be a harmonic of one that was taken for the calendar's, or of a multiple of a known cycle."""
-        for times in range(2, 9):
-            for cycle in known:
-                longer = cycle.length * times
-                close = self._off_harmonic(line, longer) < min(_ON_HARMONIC, self.rows / longer / 50)
-                if close and not cycle.calendar_name and longer < self.rows / 4:
-                    return longer
-            if any(abs(line / times - other) < _ON_HARMONIC / 4 for other in larger):
-                return times * self.rows / line
+    def _length_behind(self, line: float, channel: int) -> float:
+        """The line is itself a harmonic if many of the harmonics between its own stand out too."""
+        for times in (2, 2, 2, 3, 3, 5, 7, 11, 13):
+            harmonics = np.array([harmonic for harmonic in range(1, 25) if harmonic % times])
+            bins = np.rint(harmonics * line / times).astype(int)
+            bins = bins[bins < len(self.power)]
+            if line / times >= _LOWEST_LINE and np.mean(self.sharpness[bins, channel] > _SHARP / 5) > 1 / 3:
+                line /= times
         whole = round(self.rows / line)
         return whole if abs(line - self.rows / whole) < 0.1 else self.rows / line
 

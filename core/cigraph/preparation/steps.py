@@ -29,16 +29,24 @@ def fit_cycles_and_drift(draft: Draft) -> tuple[Draft, Logbook]:
     cycles = [Cycle(length, name) for name, length in draft.grid.calendar_cycles().items() if searching]
     if settings.cycle_length:
         cycles.append(Cycle(settings.cycle_length))
-    fitted, left = None, draft.readings
-    for _ in range(_MOST_FOUND_CYCLES if searching else 0):
-        found = next_cycle(left, draft.grid, is_resting(draft.readings), cycles)
-        if found is None:
+    draft = replace(draft, cycles=tuple(cycles))
+    if not searching:
+        return with_baseline(draft), Logbook()
+    tried = len(cycles)
+    readings, resting = draft.readings, is_resting(draft.readings)
+    found = next_cycle(readings, draft.grid, resting, [], [cycle.length for cycle in cycles])
+    for count in range(_MOST_FOUND_CYCLES + 1):
+        if found:
+            cycles = sorted([*cycles, found], key=lambda cycle: cycle.length)
+        elif count:
+            break
+        draft = with_baseline(replace(draft, cycles=tuple(cycles), components=()))
+        if not draft.removed_cycles or len(cycles) - tried == _MOST_FOUND_CYCLES:
             break
         # Only once a cycle is out can its further lines be told from those of another.
-        cycles = sorted([*cycles, found], key=lambda cycle: cycle.length)
-        fitted = with_baseline(replace(draft, cycles=tuple(cycles)))
-        left = fitted.irregular(draft.readings)
-    return fitted or with_baseline(replace(draft, cycles=tuple(cycles))), Logbook()
+        removed = [cycle.length for cycle in cycles if cycle in draft.removed_cycles or not cycle.calendar_name]
+        found = next_cycle(draft.irregular(readings), draft.grid, resting, removed, [])
+    return draft, Logbook()
 
 
 def leave_out_redundant(draft: Draft) -> tuple[Draft, Logbook]:
