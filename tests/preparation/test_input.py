@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from cigraph import Cancelled, DataError, prepare
+from cigraph import Cancelled, DataError, prepare, read
 from tests.preparation.series import chain, noise, notes
 
 TABLE = noise()
@@ -122,3 +122,9 @@ def test_order_and_units_do_not_matter(order, units):
     np.testing.assert_allclose(prepared.values[:, back] * np.sign(units), REFERENCE.values, atol=1e-6)
     np.testing.assert_allclose(prepared.draws[:, :, back] * np.sign(units), REFERENCE.draws, atol=1e-6)
     np.testing.assert_allclose(prepared.weights, REFERENCE.weights, atol=1e-6)
+
+
+def test_a_table_without_times_is_noted_once():
+    untimed = TABLE.reset_index(drop=True)
+    for table in (untimed, read(io.BytesIO(untimed.to_csv(index=False).encode()))):
+        assert notes(prepare(table)).count("evenly spaced") == 1

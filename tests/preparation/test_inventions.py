@@ -7,6 +7,7 @@ from hypothesis import given, settings, strategies as st
 import cigraph
 from benchmarks.preparation_inventions import INVENTIONS, independent
 from cigraph import DataError, prepare
+from cigraph.preparation.periods import _Spectrum
 from cigraph.preparation.sharing import shared_components
 from tests.preparation.awkward import awkward_table
 from tests.preparation.series import CHAIN, chain, edges, noise, notes
@@ -139,3 +140,8 @@ def test_a_sawtooth_or_a_pulse_is_found_at_its_whole_length(length, shape):
 def test_gaps_that_recur_make_no_cycle_beside_the_daily_one():
     table = chain(8760).add(5 * np.sin(2 * np.pi * np.arange(8760) / 24), axis=0)
     assert [part.name for part in prepare(table[table.index.day <= 20]).components] == ["daily cycle"]
+
+
+def test_chance_makes_no_cycle_among_many_channels():
+    values = np.random.default_rng(2).standard_normal((4000, 400))
+    assert _Spectrum([np.diff(values, axis=0)]).strongest_cycle([], []) is None

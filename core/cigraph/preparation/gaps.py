@@ -43,7 +43,7 @@ class Gaps:
             where = self.rows[cells], self.channels[cells]
             band = self._precision_band(cells, whitener, weights)
             slope = self._slope(cells, values, whitener, weights)
-            self._update_limits(cells, values[where] - slope / band[0], usual[where[1]], band[0])
+            self._update_limits(cells, values[where], slope, usual[where[1]], band[0])
             band[0] += self.precisions[cells]
             slope += self.precisions[cells] * values[where] - self.pulls[cells]
             factor = cholesky_banded(band, lower=True, overwrite_ab=True, check_finite=False)
@@ -108,14 +108,15 @@ class Gaps:
         )
         return slopes[np.cumsum(present) - 1, channels]
 
-    def _update_limits(self, cells: slice, means: Floats, usual: Floats, weighted: Floats) -> None:
+    def _update_limits(self, cells: slice, fills: Floats, slope: Floats, usual: Floats, weighted: Floats) -> None:
         """Match each limited cell's factor to the mean and variance of its conditional law, cut off at the limit.
 
         That law has the unweighted precision, or a low weight and a far-off fill would feed each other.
         """
         limited: Integers = np.flatnonzero(self.sides[cells])
         at = cells.start + limited
-        mean, precision, side = means[limited], usual[limited], self.sides[at]
+        mean = fills[limited] - slope[limited] / weighted[limited]
+        precision, side = usual[limited], self.sides[at]
         margin = np.maximum(side * (mean - self.limits[at]) * np.sqrt(precision), -100)
         push = hazard(margin)
         cut_mean = self.limits[at] + side * (margin + push) / np.sqrt(precision)

@@ -15,6 +15,7 @@ from cigraph.preparation.grid import Grid
 MOST_HARMONICS = 84  # of one cycle: enough to give each hour of the week its own mean
 FEWEST_REPEATS = 2.5  # of a cycle; with fewer it cannot be told from drift
 _SHARP = 30  # times the power of the frequencies around it; a quarter of that in the mean of many runs
+_USUAL_BINS = 40_000  # over all channels, up to which that is enough
 _LONGEST_STRETCH = 1 << 15  # rows
 _LOWEST_LINE = 6  # repeats; a longer wave is left to the drift
 _FEWEST_CHANGES = 20
@@ -132,7 +133,9 @@ class _Spectrum:
     def _lines(self) -> list[tuple[float, int]]:
         """Each one's place and best channel, largest first. A first harmonic is large, but seldom the sharpest."""
         power = self.power
-        sharp = self.sharpness >= _SHARP * (1 + 3 / len(self.tapered)) / 4
+        # Among many channels, some bin stands out by chance. That chance falls as the eighth power of the threshold.
+        threshold = _SHARP * max(power.size / _USUAL_BINS, 1) ** (1 / 8)
+        sharp = self.sharpness >= threshold * (1 + 3 / len(self.tapered)) / 4
         sharp[:_LOWEST_LINE] = False
         sharp[1:-1] &= (power[1:-1] >= power[:-2]) & (power[1:-1] >= power[2:])
         peaks = np.flatnonzero(sharp.any(axis=1))

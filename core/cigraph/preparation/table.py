@@ -14,6 +14,7 @@ from cigraph.preparation.logbook import Logbook
 from cigraph.preparation.readings import Readings
 from cigraph.preparation.screening import check_channels, check_rows
 from cigraph.preparation.timeline import Timeline
+from cigraph.reading.channels import NO_TIMES
 from cigraph.reading.frames import as_pandas
 from cigraph.reading.questions import Ambiguous
 from cigraph.reading.repeats import merge_repeated_times
@@ -37,8 +38,10 @@ def readings_of(given: pd.DataFrame, settings: PreparationSettings, logbook: Log
     if timed and not by_rows and settings.resample is None:
         table = _without_repeated_times(table, logbook)
     firsts = {} if settings.plain else _first_rows(given.attrs.get("runs", ()), table.index)
-    if by_rows or not timed:
-        logbook.notes.append("The rows are taken as evenly spaced" + ("." if timed else ", since there are no times."))
+    if timed and by_rows:
+        logbook.notes.append("The rows are taken as evenly spaced.")
+    elif not timed and NO_TIMES not in logbook.notes:
+        logbook.notes.append(NO_TIMES)
     if by_rows:
         table = table.reset_index(drop=True)
     timeline = Timeline.of(table.index)

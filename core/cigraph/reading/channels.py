@@ -19,6 +19,8 @@ from cigraph.reading.series import Origin, conditions_in, on_index, split_series
 from cigraph.reading.table import Column, Table
 from cigraph.settings.reading import ReadSettings
 
+NO_TIMES = "There is no time column, so the rows are taken as evenly spaced."
+
 
 @dataclass
 class Recording:
@@ -85,7 +87,7 @@ def _channels(table: Table) -> list[Column]:
 
 def _note_time(stamps: Stamps | None, journal: Journal) -> None:
     if stamps is None:
-        journal.decide("time_columns", "none", "There is no time column, so the rows are taken as evenly spaced.")
+        journal.decide("time_columns", "none", NO_TIMES)
         return
     names = short_list(column.name for column in stamps.columns) or "the header"
     how = f"{names}, read as {stamps.note}" if stamps.note else names
