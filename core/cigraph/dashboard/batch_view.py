@@ -42,7 +42,7 @@ def _graphs(result: Batch) -> None:
         st.caption("An edge is drawn where more than half of the series that recorded both channels have it.")
     with right:
         source = result.source_shown(current().view.get("batch_source"))
-        look = {"options": result.most_unusual, "label_visibility": "collapsed"}
+        look = {"options": result.most_unusual, "format_func": result.labels.get, "label_visibility": "collapsed"}
         show_value(st.selectbox, "Series", "batch_source", source, lambda new: look_at(batch_source=new), **look)
         show_figure(source_figure(result, source), "source_changes")
         st.caption(as_markdown(result.difference_in_words(source)))

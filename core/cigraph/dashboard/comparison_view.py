@@ -25,6 +25,7 @@ from cigraph.stability.sectors import USUAL_SECTORS
 from cigraph.words import moment
 
 FILE = "file"
+MOST_BESIDE = 8  # channels; a larger graph needs the page's whole width
 CONDITIONS = {"direction": "Wind direction", "labels": "A state or label", "number": "A channel, low and high"}
 GROUPINGS = {
     "time": "Before and after",
@@ -53,7 +54,8 @@ def compared(model: Model) -> None:
 
 
 def _links(result: Comparison) -> None:
-    left, right = st.columns([3, 2])
+    is_small = len(result.model.channels) <= MOST_BESIDE
+    left, right = st.columns([3, 2]) if is_small else (st.container(), st.container())
     with left:
         show_figure(figures.comparison_figure(result), "differences")
     strongest, differing = result.table[result.columns("strength")].max(axis=None), result.table.query("differs")
@@ -61,7 +63,9 @@ def _links(result: Comparison) -> None:
     for number, graph in enumerate(result.graphs):
         with tabs[number]:
             if result.samples[number]:
-                show_figure(plain_graph(graph, positions, strongest, differing, "Differs", 400), f"group_{number}")
+                places = {name: positions[name] for name in graph}
+                figure = plain_graph(graph, places, strongest, differing, "Differs", 400 if is_small else 520)
+                show_figure(figure, f"group_{number}")
             else:
                 st.info("Too few rows of this group follow one another to find its links.")
     st.caption(
@@ -88,15 +92,12 @@ def _levels(result: Comparison) -> None:
 def _pairs(result: Comparison) -> None:
     a, b = figures.pair_shown(result, current().view)
     names = result.model.space.names
-    left, right = st.columns(2)
-    with left:
-        show_figure(figures.correlations_figure(result), "correlations")
-    with right:
-        with st.container(horizontal=True):
-            first, second = ({"options": [name for name in names if name != other]} for other in (b, a))
-            show_value(st.selectbox, "Channel", "pair_a", a, lambda new: look_at(compared_pair=(new, b)), **first)
-            show_value(st.selectbox, "With", "pair_b", b, lambda new: look_at(compared_pair=(a, new)), **second)
-        show_figure(figures.link_figure(result, a, b), "link")
+    with st.container(horizontal=True):
+        first, second = ({"options": [name for name in names if name != other], "width": 300} for other in (b, a))
+        show_value(st.selectbox, "Channel", "pair_a", a, lambda new: look_at(compared_pair=(new, b)), **first)
+        show_value(st.selectbox, "With", "pair_b", b, lambda new: look_at(compared_pair=(a, new)), **second)
+    show_figure(figures.link_figure(result, a, b), "link")
+    show_figure(figures.correlations_figure(result), "correlations")
     st.caption(
         "A plain correlation is of the readings as recorded, so it includes shared cycles, slow changes and whatever "
         "passes through other channels. Its differences are not tested."

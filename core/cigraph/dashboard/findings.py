@@ -13,13 +13,17 @@ from cigraph.figures.placement import Positions
 from cigraph.model.base import Model
 from cigraph.reporting.drawing import drawing_of
 from cigraph.stability.batch import Batch
+from cigraph.stability.comparison import Comparison
 from cigraph.stability.result import Finding
 
 
 def summarised(topic: Topic) -> Any:
     """The page ends here until there is one."""
     result = ask(topic).or_stop()
-    st.markdown(as_markdown(result.summary))
+    if isinstance(result, Comparison) and len(result.points) > 1:
+        bullets(result.points)
+    else:
+        st.markdown(as_markdown(result.summary))
     return result
 
 

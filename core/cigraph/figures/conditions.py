@@ -186,7 +186,8 @@ def _level_rose(means: Floats, channel: str) -> go.Figure:
     looks = {"marker": {"color": BLUE, "opacity": 0.75}, "hovertext": hovers, "hoverinfo": "text"}
     radial = {"range": [centre, high], "angle": 90 - degrees[np.nanargmin(means)], "nticks": 5}
     radial["tickangle"] = radial["angle"]  # upright, along the shortest petal
-    title = small_title(literal(f"Mean of {channel}, by direction")) | {"x": 0.5, "xanchor": "center"}
+    title = {"text": literal(f"Mean of {channel}, by direction"), "font": {"size": 12, "weight": 400}, "x": 0.5}
+    title["xanchor"] = "center"
     polar = _compass(degrees[::2], POINTS[::2], radial)
     return new_figure(HEIGHT + 40, polar=polar, title=title, margin={"t": 64, "b": 32}).add_trace(petals | looks)
 

@@ -1,5 +1,6 @@
 """A number for each row and each group or source, as shaded cells."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -40,9 +41,11 @@ def grid_figure(
     yaxis = fixed | {"tickvals": list(range(len(rows))), "ticktext": labels, "range": [len(rows) - 0.5, -0.5]}
     is_written = len(columns) <= MOST_WRITTEN
     short = short_names(columns, 40 if is_written else 16).values()
-    width = 44 // len(columns) if is_written else 16
-    heads = ["<br>".join(map(literal, lines_of(name, max(width, 10)))) for name in short]
-    xaxis = fixed | {"tickvals": list(range(len(columns))), "ticktext": heads, "title": small_title(caption)}
+    # A sector's degrees go under its point of the compass.
+    lines = [[line for part in re.split(r" (?=\()", name) for line in lines_of(part, 14)] for name in short]
+    heads = ["<br>".join(map(literal, each)) if is_written else literal(" ".join(each)) for each in lines]
+    xaxis = fixed | {"tickvals": list(range(len(columns))), "ticktext": heads, "side": "top"}
+    xaxis |= {"tickangle": 0 if len(columns) <= 4 else None, "tickfont": {"size": 11}}
     cells: dict[str, Any] = {
         "type": "heatmap",
         "z": np.clip(shades, -1, 1),
@@ -61,7 +64,10 @@ def grid_figure(
     if is_written:
         cells |= {"text": [list(line) for line in texts], "texttemplate": "%{text}", "textfont": {"size": 12}}
     hovers = tick_hovers(yaxis, list(rows), "left")
-    return new_figure(130 + 23 * max(len(rows), 3), xaxis=xaxis, yaxis=yaxis, annotations=hovers).add_trace(cells)
+    below = {"x": 1, "y": 0, "xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "top", "yshift": -4}
+    notes = [*hovers, below | small_title(caption) | {"showarrow": False}]
+    height = (90 if is_written else 130) + 23 * max(len(rows), 3)
+    return new_figure(height, xaxis=xaxis, yaxis=yaxis, annotations=notes, margin={"b": 30}).add_trace(cells)
 
 
 def strength_grid(

@@ -31,6 +31,7 @@ from cigraph.stability.consensus import (
     agreement_in_words,
     changes_in_words,
     differences_of,
+    labels_of,
     most_unusual,
     votes,
 )
@@ -67,8 +68,12 @@ class Batch(Result):
         """The one that the user chose, if it is there, or else the most unusual."""
         return chosen if chosen in self.graphs else self.most_unusual[0]
 
+    @property
+    def labels(self) -> dict[str, str]:
+        return labels_of(self.graphs)
+
     def difference_in_words(self, source: str) -> str:
-        return f"{source} {changes_in_words(self.differences, source)}."
+        return f"{self.labels[source]} {changes_in_words(self.differences, source)}."
 
     def to_dict(self) -> dict[str, Any]:
         edges = {name: [list(edge) for edge in graph.edges] for name, graph in self.graphs.items()}

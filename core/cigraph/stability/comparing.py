@@ -30,6 +30,10 @@ from cigraph.stability.levels import (
 from cigraph.stability.selection import GroupBlocks
 from cigraph.words import moment
 
+# The share of a group's rows that its lag must leave. Rows that were chosen by their values are worth more of a loss,
+# since what a short lag misses then differs between the groups.
+KEPT_BY_TIME, KEPT_BY_CONDITION = 0.5, 0.2
+
 
 @one_blas_thread()
 def compare(
@@ -101,14 +105,18 @@ def _compared(
     **more: Any,
 ) -> Comparison:
     # One filter cannot whiten all groups if their memories differ, so a step is left for what remains.
-    lags = [_largest_lag(group, max(model.lag, model.filtered.is_whitened)) for group in groups]
+    wanted = max(model.lag, model.filtered.is_whitened)
+    kept = KEPT_BY_TIME if settings.by is None else KEPT_BY_CONDITION
+    lags = [_largest_lag(group, wanted, kept) for group in groups]
     large = [group for group, lag in zip(groups, lags, strict=True) if lag is not None]
     small = [group for group in groups if group not in large]
     if len(large) < 2:
-        raise _too_small(small[0], min(max(model.lag, model.filtered.is_whitened), 1))
+        raise _too_small(small[0], min(wanted, 1))
     lag = min(lag for lag in lags if lag is not None)
     if lag < model.lag:
         notes.append(f"Compared at lag {lag}, not {model.lag}: a group has too few unbroken stretches for more.")
+        if selecting:
+            notes.append("A faint difference may come from what that shorter lag misses.")
     if model.drivers:
         notes.append("The tests are of the readings as measured, so a change in a driver or in noise counts too.")
     flags = np.isin(model.space.names, selecting)
@@ -116,14 +124,16 @@ def _compared(
     readings, names = [group.recorded[group.rows] for group in groups], tuple(group.name for group in groups)
     levels, correlations = level_table(readings, names), correlation_table(readings)
     table = _pair_table(model, groups, blocks, correlations, settings.level, progress)
-    sentences = [links_in_words(table, groups, settings.by, selecting), sizes_in_words(large, small)]
+    links = [links_in_words(table, groups, settings.by, selecting), sizes_in_words(large, small), rules_in_words(table)]
+    points = [" ".join(filter(None, links))]
     if settings.by is not None:
         unsaid = undescribed(model, selecting)
-        sentences += [levels_in_words(levels, unsaid), correlations_in_words(correlations, names, unsaid)]
+        points = [levels_in_words(levels, unsaid), correlations_in_words(correlations, names, unsaid), *points]
     return Comparison(
         model=model,
         settings=settings,
-        summary=" ".join(filter(None, [*sentences, rules_in_words(table)])),
+        summary=" ".join(filter(None, points)),
+        points=tuple(filter(None, points)),
         table=table,
         own_notes=tuple(notes),
         names=names,
@@ -158,7 +168,7 @@ def _pair_table(
     for number, group in enumerate(groups, 1):
         linked, strengths = np.zeros(len(compared), bool), np.full(len(compared), np.nan)
         if group in blocks and model.drivers:  # telling them from the network takes longer lag vectors
-            longer = _blocks_of(group, _largest_lag(group, refitter.lag) or 0, selecting)
+            longer = _blocks_of(group, _largest_lag(group, refitter.lag, KEPT_BY_TIME) or 0, selecting)
             estimate = refitter.refit(longer.as_chosen(), progress)
             linked, strengths = ~estimate.absent, estimate.strengths()
         elif group in blocks:
@@ -177,11 +187,11 @@ def _pair_table(
     return table.sort_values("p_value", ignore_index=True)
 
 
-def _largest_lag(group: RowGroup, wanted: int) -> int | None:
+def _largest_lag(group: RowGroup, wanted: int, kept: float) -> int | None:
     """Lag vectors lie wholly inside their group, so a long lag would leave few of a night's twelve hours."""
     for lag in range(wanted, min(wanted, 1) - 1, -1):
         samples = len(group.prepared.sample_rows(lag, group.rows))
-        if samples >= samples_needed(len(group.prepared.channels), lag) and (samples >= group.size / 2 or lag <= 1):
+        if samples >= samples_needed(len(group.prepared.channels), lag) and (samples >= kept * group.size or lag <= 1):
             return lag
     return None
 

@@ -22,6 +22,7 @@ class Comparison(Finding):
     """In the tables, columns that end in 1, 2 and so on belong to the groups. `adjusted_p` allows for all the pairs."""
 
     settings: ComparisonSettings
+    points: tuple[str, ...]  # the summary in parts: on levels, on correlations and on links
     names: tuple[str, ...]
     samples: tuple[int, ...]  # in each group; none in one that is too small for a graph
     lag: int
@@ -48,9 +49,10 @@ class Comparison(Finding):
 
     @property
     def graphs(self) -> tuple[nx.Graph, ...]:
-        """The best graph of each group."""
+        """The best graph of each group, without the channels that decide the groups."""
         table, columns = self.table, zip(self.columns("linked"), self.columns("strength"), strict=True)
-        return tuple(graph_of(self.model.channels, table[table[linked]], strength) for linked, strength in columns)
+        channels = [name for name in self.model.channels if name not in self.selecting]
+        return tuple(graph_of(channels, table[table[linked]], strength) for linked, strength in columns)
 
     def pair(self, a: str, b: str) -> pd.DataFrame:
         """One pair, group by group.

@@ -46,10 +46,11 @@ def notes_on_condition(model: Model, condition: Condition, selecting: tuple[str,
 def links_in_words(table: pd.DataFrame, groups: Sequence[RowGroup], by: str | None, selecting: tuple[str, ...]) -> str:
     table = table[~table[PAIR_COLUMNS].isin(selecting).any(axis=1)]
     between = " against ".join(group.name for group in groups) if len(groups) == 2 else f"{len(groups)} groups by {by}"
-    words = f"No pair differs by more than chance would explain ({between})."
+    subject = "pair" if by is None else "direct link"  # a condition's summary also speaks of correlations
+    words = f"No {subject} differs by more than chance would explain ({between})."
     if differing := pairs_in(table[table["differs"]]):
         count = f"{len(differing)} of {counted(len(table), 'pair')}"
-        words = f"The link differs for {count} ({between}): {pair_list(differing)}."
+        words = f"The link differs for {count} ({between}): {pair_list(differing, 6 if by is None else 4)}."
         if by is not None:
             words += f" {_clearest_in_words(table.iloc[0], groups)}"
     untested = table[table["p_value"].isna()]

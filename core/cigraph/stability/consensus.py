@@ -74,6 +74,13 @@ def most_unusual(sources: Iterable[str], differences: pd.DataFrame) -> list[str]
     return sorted(sources, key=lambda source: -totals.get(source, 0))
 
 
+def labels_of(sources: Iterable[str]) -> dict[str, str]:
+    """The stations or trials of one file need not each repeat its name."""
+    parts = {source: source.partition(": ") for source in sources}
+    is_one_file = len({file for file, _, _ in parts.values()}) == 1
+    return {source: own if is_one_file and own else source for source, (_, _, own) in parts.items()}
+
+
 def changes_in_words(differences: pd.DataFrame, source: str) -> str:
     own = differences[differences["source"] == source].groupby("change")
     phrases = [f"{change} {pair_list(pairs_in(rows), 4)}" for change, rows in own]
@@ -90,4 +97,5 @@ def agreement_in_words(graphs: Mapping[str, nx.Graph], pairs: pd.DataFrame, diff
         return f"{words} No series differs from it."
     source, differing = most_unusual(graphs, differences)[0], differences["source"].nunique()
     count = "One series differs" if differing == 1 else f"{differing:,} series differ"
-    return f"{words} {count} from it, most of all {source}, which {changes_in_words(differences, source)}."
+    label = labels_of(graphs)[source]
+    return f"{words} {count} from it, most of all {label}, which {changes_in_words(differences, source)}."

@@ -77,8 +77,8 @@ def correlations_in_words(correlations: pd.DataFrame, names: Sequence[str], unsa
     for a, b, *values, _ in table.head(MOST_NAMED - 1).itertuples(index=False):
         places = int(np.nanargmin(values)), int(np.nanargmax(values))
         low, high = (f"{values[place]:+.2f} for {names[place]}" for place in places)
-        phrases.append(f"{a}–{b} ({low}, {high})")
-    return f"The plain correlation changes most for {short_list(phrases)}." if phrases else ""
+        phrases.append(f"{a}–{b}, from {low} to {high}")
+    return f"The plain correlation changes most for {'; and for '.join(phrases)}." if phrases else ""
 
 
 def told_apart(*values: float) -> list[str]:
