@@ -1,4 +1,10 @@
-"""Whether a link that needs a condition is found there and nowhere else, and how often a difference is invented."""
+"""Links that need a condition
+
+Each trial is a simulated year of hours, with default settings and a local search. In a chain A–B–C–D beside a lone
+channel E, E follows A by an hour, at half of A's size, in one group only. The condition moves other channels, and the
+channel Z is also moved by two, so choosing rows by it could invent differences. The last column is from the same series
+without the link, at level 0.05. The method was developed on seeds below 100, and these start at 5000.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +18,7 @@ from benchmarks.stability import YEAR
 from cigraph import compare_groups, rank_graphs
 from cigraph.simulation import process_on
 
-FIRST_SEED = 5000  # the method was developed on seeds below 100
+FIRST_SEED = 5000
 PAIR = {"A", "E"}
 # For each case: how the series is ranked, how it is divided, and the group in which the link exists.
 CASES: dict[str, tuple[dict[str, Any], dict[str, Any], int]] = {
@@ -33,7 +39,7 @@ def _slow(random: np.random.Generator, rows: int, memory: float) -> np.ndarray:
     return lfilter([np.sqrt(1 - memory**2)], [1, -memory], random.standard_normal(rows))
 
 
-def series(seed: int, case: str, effect: float, rows: int = YEAR, has_gaps: bool = False) -> pd.DataFrame:
+def series(seed: int, case: str, effect: float, rows: int = YEAR) -> pd.DataFrame:
     """A chain A–B–C–D, a lone channel E, and conditions. E follows A by an hour, but only in the case's group.
 
     Z follows B and D and moves C, and the wind moves B and D: choosing rows by them could invent differences.
@@ -56,25 +62,23 @@ def series(seed: int, case: str, effect: float, rows: int = YEAR, has_gaps: bool
     else:
         holds = states == "running" if "state" in case else frame["Z"] > 0.5
     frame["E"] += effect * holds * frame["A"].shift(1).fillna(0)
-    if has_gaps:
-        frame = frame.mask(random.random(frame.shape) < 0.03)
     return frame.assign(wind_dir=degrees) if "wind" in case else frame.assign(state=states)
 
 
-def compared(seed: int, case: str, effect: float, **more: Any):
+def compared(seed: int, case: str, effect: float):
     ranked, divided, _ = CASES[case]
-    return compare_groups(rank_graphs(series(seed, case, effect, **more), top=1, search="local", **ranked), **divided)
+    return compare_groups(rank_graphs(series(seed, case, effect), top=1, search="local", **ranked), **divided)
 
 
-def calibration(trials: int = 20, first_seed: int = FIRST_SEED, **more: Any) -> Table:
+def calibration(trials: int = 60, first_seed: int = FIRST_SEED) -> Table:
     rows = []
     for case, (*_, group) in CASES.items():
         outcomes = []
         for seed in range(first_seed, first_seed + trials):
-            result = compared(seed, case, 0.5, **more)
+            result = compared(seed, case, 0.5)
             differing = [{row.channel_a, row.channel_b} for row in result.table.query("differs").itertuples()]
             linked = result.pair(*PAIR)["linked"].to_numpy()
-            invented = compared(seed, case, 0, **more).table["differs"].any()
+            invented = compared(seed, case, 0).table["differs"].any()
             outcomes.append([PAIR in differing, linked[group], np.delete(linked, group).any(), invented])
         rows.append([case, *np.sum(outcomes, axis=0).tolist()])
     header = ["The link exists while", "Flagged", "Edge in its group", "Edge in another", "Any alarm without it"]

@@ -10,6 +10,7 @@ from cigraph import DataError, compare_groups, prepare, rank_graphs
 from cigraph.analysis.recipe import Recipe
 from cigraph.analysis.saved import open_analysis
 from cigraph.cli.analyses import compare
+from cigraph.cli.printing import print_result
 from cigraph.figures.conditions import further_figures
 from cigraph.stability.conditions import condition_on
 from tests.stability.series import PROCESS, QUICK, as_json, by_pair, steady
@@ -107,6 +108,17 @@ def test_a_group_too_small_for_links_keeps_its_levels():
     assert differing(result) == {("A", "E")}
 
 
+@pytest.mark.parametrize("labels", [["a", "b"] * 1500, ["a"] * 2990 + ["b"] * 10])
+def test_levels_are_given_where_no_link_can_be_compared(labels, capsys):
+    result = compare_groups(steady(), by=labels)
+    assert "No direct link could be compared" in result.summary and result.table["p_value"].isna().all()
+    means = steady().best.prepared.table["A"].groupby(np.array(labels)).mean()
+    np.testing.assert_allclose(result.levels.query("channel == 'A'")["mean"], means)
+    assert len([result.plot(), *further_figures(result, {}).values()]) == 5
+    print_result(result)
+    assert "Mean readings" in capsys.readouterr().out
+
+
 def test_a_switch_in_the_graph_divides_the_rows_and_a_still_channel_is_not_tested():
     frame = with_states()
     frame["valve"] = (frame.pop("state") == "running").astype(float)
@@ -123,9 +135,10 @@ def test_the_default_cut_is_a_round_median_with_rows_on_both_sides():
     frame = frame.assign(
         pressure=1013 + wet, rain=(wet - wet.quantile(0.7)).clip(0), full=wet.clip(None, wet.quantile(0.3))
     )
+    frame["spiky"] = frame["full"] + (wet == wet.max())
     model = rank_graphs(frame, channels=list("ABCD"), **LAG_2).best
     assert compare_groups(model, by="rain").names == ("rain ≤ 0", "rain > 0")
-    for name, share in (("pressure", 0.5), ("full", 0.3)):
+    for name, share in (("pressure", 0.5), ("full", 0.3), ("spiky", 0.3)):
         assert compare_groups(model, by=name).levels["readings"][0] == pytest.approx(3000 * share, rel=0.06)
 
 
@@ -163,7 +176,6 @@ def test_a_condition_follows_the_rows_whatever_their_step():
         ({"at": 1}, "Name that column"),
         ({"by": [True, False]}, "has 2 values, and the table 3,000 rows"),
         ({"by": [True] * 3000}, "only one value"),
-        ({"by": ["a", "b"] * 1500}, "Too few rows for the group"),
         ({"by": ["a", "b"] * 1500, "at": 1}, "holds labels"),
         ({"by": list(map(str, range(3000)))}, "limit is 20 groups"),
         ({"by": pd.Series([True, False] * 1500)}, "index does not match"),

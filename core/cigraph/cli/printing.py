@@ -105,7 +105,8 @@ def _comparison(result: Comparison, *_: Any) -> None:
     else:
         table = table.drop(columns=["main", "p_value", *result.columns("linked")])
         table = table.rename(columns=lambda name: name.replace("correlation", "r"))
-    _pairs(table, p_value=".2g", adjusted_p=".2g", **{f"r_{k + 1}": "+.2f" for k in range(len(result.names))})
+    if len(table):
+        _pairs(table, p_value=".2g", adjusted_p=".2g", **{f"r_{k + 1}": "+.2f" for k in range(len(result.names))})
     groups = zip(result.names, result.samples, strict=True)
     say("\n" + ", ".join(f"{k} is {name} ({count:,} rows)" for k, (name, count) in enumerate(groups, 1)) + ".")
     if result.settings.by is not None:

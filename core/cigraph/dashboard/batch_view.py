@@ -19,9 +19,11 @@ def sources_title() -> str | None:
     reading = analysis.get(ReadSettings)
     if reading is not None and has_stations(reading):
         return "Each station alone"
+    if len(analysis.source.names) > 1:
+        return "Each file alone"
     if reading is not None and len(reading.runs) > 1:
         return "Each trial alone"
-    return "Each file alone" if len(analysis.source.names) > 1 or analysis.topic is BatchSettings else None
+    return "Each file alone" if analysis.topic is BatchSettings else None
 
 
 def each_alone() -> None:

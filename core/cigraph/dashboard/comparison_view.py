@@ -44,7 +44,7 @@ def compared(model: Model) -> None:
     if current().compares_second and not current().second:
         return
     result: Comparison = summarised(ComparisonSettings)
-    views = {"Direct links": _links, "Levels": _levels, "Pair by pair": _pairs}
+    views = {figures.LINKS: _links, figures.LEVELS: _levels, figures.PAIRS: _pairs}
     views[choose_view("What to compare", list(views), "compared_view")](result)
     if result.second_table is not None and (chosen("start") or chosen("end")):
         st.caption("From and To apply to the first series only. The second is used whole.")

@@ -33,7 +33,9 @@ def votes_figure(batch: Batch) -> go.Figure:
     rows = pair_labels(pairs_in(shown), list(batch.consensus))
     caption = "Strength; bold in the consensus" + of_all(len(shown), len(table), "pairs")
     caption += of_all(len(sources), len(batch.graphs), "series")
-    return strength_grid(strengths, rows, [batch.labels[source] for source in sources], caption, shown["consensus"].tolist())
+    return strength_grid(
+        strengths, rows, [batch.labels[source] for source in sources], caption, shown["consensus"].tolist()
+    )
 
 
 def _strength(batch: Batch, source: str, pair: tuple[str, str]) -> float:

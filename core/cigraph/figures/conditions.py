@@ -27,6 +27,7 @@ from cigraph.stability.comparison import Comparison
 from cigraph.stability.levels import by_swing, told_apart
 from cigraph.stability.sectors import POINTS, widths_of
 
+LINKS, LEVELS, PAIRS = "Direct links", "Levels", "Pair by pair"  # the parts of the view
 HEIGHT = 380
 PANELS = ([0.0, 0.45], [0.55, 1.0])
 ROSE_PANELS = ([0.08, 0.42], [0.58, 0.92])
@@ -34,6 +35,8 @@ ROSE_PANELS = ([0.08, 0.42], [0.58, 0.92])
 
 def comparison_figure(result: Comparison) -> go.Figure:
     """Each pair's strength in each group, clearest difference first."""
+    if not any(result.samples):
+        return message_figure("No group has enough rows that follow one another.")
     if len(result.names) == 2:
         return difference_figure(result)
     table = result.table[result.table[[*result.columns("linked"), "differs"]].any(axis=1)]
@@ -127,14 +130,14 @@ def pair_shown(result: Comparison, view: Mapping[str, Any]) -> Pair:
     return [*pairs_in(clear), *pairs_in(by_swing(result.correlations, result.undescribed)), *pairs_in(result.table)][0]
 
 
-def further_figures(result: Comparison, view: Mapping[str, Any]) -> dict[str, go.Figure]:
-    """What a report shows of a condition besides its links, by heading. Groups by time have only what was chosen."""
+def further_figures(result: Comparison, view: Mapping[str, Any], is_open: bool = True) -> dict[str, go.Figure]:
+    """What a report shows besides the links, by heading. Groups by time have only the part that is on screen."""
     figures: dict[str, go.Figure] = {}
-    is_condition = result.settings.by is not None
-    if is_condition or "compared_channel" in view:
+    is_condition, part = result.settings.by is not None, view.get("compared_view") if is_open else None
+    if is_condition or part == LEVELS:
         channel = channel_shown(result, view)
         figures |= {"Levels": levels_figure(result), f"The level of {channel}": level_figure(result, channel)}
-    if is_condition or "compared_pair" in view:
+    if is_condition or part == PAIRS:
         a, b = pair_shown(result, view)
         figures |= {"Plain correlations": correlations_figure(result), f"{a} and {b}": link_figure(result, a, b)}
     return figures

@@ -109,9 +109,20 @@ def _about_model(analysis: Analysis, model: Model) -> dict[str, Any]:
         "criteria": CRITERIA,
         "pairs": pairs.sort_values("main", ascending=False, kind="stable"),
         "spectra": model.plot_spectra() if has_spectra else None,
-        "findings": list(analysis.findings.values()),
-        "further": lambda finding: further_figures(finding, analysis.view) if isinstance(finding, Comparison) else {},
+        "findings": sorted(analysis.findings.values(), key=lambda finding: not _is_by_condition(finding)),
+        "further": lambda finding: _further(analysis, finding),
     }
+
+
+def _is_by_condition(finding: Finding) -> bool:
+    """Such a question is the user's own, so its answer comes before the routine ones."""
+    return isinstance(finding, Comparison) and finding.settings.by is not None
+
+
+def _further(analysis: Analysis, finding: Finding) -> dict[str, go.Figure]:
+    if not isinstance(finding, Comparison):
+        return {}
+    return further_figures(finding, analysis.view, finding is analysis.result)
 
 
 def _blocks(model: Model, groups: list[list[str]]) -> go.Figure | None:

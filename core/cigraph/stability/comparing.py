@@ -110,9 +110,9 @@ def _compared(
     lags = [_largest_lag(group, wanted, kept) for group in groups]
     large = [group for group, lag in zip(groups, lags, strict=True) if lag is not None]
     small = [group for group in groups if group not in large]
-    if len(large) < 2:
+    if small and settings.by is None:
         raise _too_small(small[0], min(wanted, 1))
-    lag = min(lag for lag in lags if lag is not None)
+    lag = min((lag for lag in lags if lag is not None), default=model.lag)
     if lag < model.lag:
         notes.append(f"Compared at lag {lag}, not {model.lag}: a group has too few unbroken stretches for more.")
         if selecting:
@@ -123,7 +123,7 @@ def _compared(
     blocks = {group: _blocks_of(group, lag, flags) for group in large}
     readings, names = [group.recorded[group.rows] for group in groups], tuple(group.name for group in groups)
     levels, correlations = level_table(readings, names), correlation_table(readings)
-    table = _pair_table(model, groups, blocks, correlations, settings.level, progress)
+    table = _pair_table(model, groups, blocks, correlations, flags, settings.level, progress)
     links = [links_in_words(table, groups, settings.by, selecting), sizes_in_words(large, small), rules_in_words(table)]
     points = [" ".join(filter(None, links))]
     if settings.by is not None:
@@ -159,10 +159,11 @@ def _pair_table(
     groups: Sequence[RowGroup],
     blocks: dict[RowGroup, GroupBlocks],
     correlations: pd.DataFrame,
+    selecting: Flags,
     level: float,
     progress: ProgressCallback,
 ) -> pd.DataFrame:
-    refitter, selecting = model.refitter(), next(iter(blocks.values())).selecting
+    refitter = model.refitter()
     compared = upper(np.outer(~selecting, ~selecting))
     columns: dict[str, Any] = {}
     for number, group in enumerate(groups, 1):
@@ -176,12 +177,15 @@ def _pair_table(
             strengths = complete_strengths(blocks[group].pooled())
         columns[f"linked_{number}"] = linked & compared
         columns[f"strength_{number}"] = np.where(compared, strengths, np.nan)
-    p_values = np.where(compared, difference_p_values(list(blocks.values()), progress), np.nan)
+    p_values = np.full((len(groups), len(compared)), np.nan)
+    if len(blocks) > 1:
+        tested = np.ix_(np.array([group in blocks for group in groups]), compared)
+        p_values[tested] = difference_p_values(list(blocks.values()), progress)[:, compared]
     table = model.space.table(main=model.main, **columns, p_value=any_difference(p_values))
     table["adjusted_p"] = holm(table["p_value"].to_numpy())
     table["differs"] = table["adjusted_p"] <= level
     if len(groups) > 2:
-        clearest = np.array([group.name for group in blocks])[np.nan_to_num(p_values, nan=1).argmin(axis=0)]
+        clearest = np.array([group.name for group in groups])[np.nan_to_num(p_values, nan=1).argmin(axis=0)]
         table["stands_out"] = np.where(table["differs"], clearest[table.index], "")
     table = table.join(correlations.drop(columns=PAIR_COLUMNS))
     return table.sort_values("p_value", ignore_index=True)

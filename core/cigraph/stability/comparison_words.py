@@ -14,6 +14,7 @@ from cigraph.stability.conditions import Condition
 from cigraph.stability.groups import RowGroup
 from cigraph.words import counted, percent
 
+ALIKE = 0.75  # the weakest group's strength, as a share of the strongest one's
 SMALL_GROUP = 0.5  # of an even share of the rows; weekends are just above it
 
 
@@ -45,6 +46,8 @@ def notes_on_condition(model: Model, condition: Condition, selecting: tuple[str,
 
 def links_in_words(table: pd.DataFrame, groups: Sequence[RowGroup], by: str | None, selecting: tuple[str, ...]) -> str:
     table = table[~table[PAIR_COLUMNS].isin(selecting).any(axis=1)]
+    if table["p_value"].isna().all():
+        return "No direct link could be compared."
     between = " against ".join(group.name for group in groups) if len(groups) == 2 else f"{len(groups)} groups by {by}"
     subject = "pair" if by is None else "direct link"  # a condition's summary also speaks of correlations
     words = f"No {subject} differs by more than chance would explain ({between})."
@@ -67,14 +70,20 @@ def _clearest_in_words(row: pd.Series, groups: Sequence[RowGroup]) -> str:
     places = int(np.nanargmax(strengths)), int(np.nanargmin(strengths))
     most, least = (f"{strengths[place]:.3f} for {groups[place].name}" for place in places)
     is_linked = row[[f"linked_{number}" for number in range(1, len(groups) + 1)]].any()
-    faint = "" if is_linked else ", too faint for an edge in any group"
-    return f"The strength of {row['channel_a']}–{row['channel_b']} is {most} and {least}{faint}."
+    remark = ""
+    if not is_linked:
+        remark = ", too faint for an edge in any group"
+    elif np.nanmin(strengths) > ALIKE * np.nanmax(strengths):
+        remark = ", so its sign or timing may be what differs"
+    return f"The strength of {row['channel_a']}–{row['channel_b']} is {most} and {least}{remark}."
 
 
 def sizes_in_words(large: Sequence[RowGroup], small: Sequence[RowGroup]) -> str:
     sentences = []
     if small:
         sentences.append(f"Too few rows follow one another to find links for {short_list(g.name for g in small)}.")
+    if len(large) < 2:
+        return " ".join(sentences)
     smallest = min(large, key=lambda group: group.size)
     share = smallest.size / sum(group.size for group in (*large, *small))
     if share < SMALL_GROUP / len(large):

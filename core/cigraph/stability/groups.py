@@ -107,9 +107,11 @@ def by_condition(condition: Condition, settings: ComparisonSettings) -> Division
 
 
 def _round_median(values: Floats) -> float:
-    """With the fewest digits that divide the values about as the median does, and leave some above it."""
-    median = min(float(np.median(values)), float(values[values < values.max()].max()))
-    below = np.mean(values <= median)
+    """The value with the fewest digits that divides the rows about as evenly as any can."""
+    distinct, counts = np.unique(values, return_counts=True)
+    shares = np.cumsum(counts)[:-1] / len(values)
+    place = np.abs(shares - 0.5).argmin()  # many values may equal the median, and they all go to one side
+    median, below = float(distinct[place]), shares[place]
     candidates = (float(f"{median:.{digits}g}") for digits in range(1, 11))
     slack = MEDIAN_SLACK * min(below, 1 - below)
     return next((cut for cut in candidates if abs(np.mean(values <= cut) - below) <= slack), median)

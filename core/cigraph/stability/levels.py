@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from cigraph.errors import short_list
 from cigraph.numerics import Floats, upper
 from cigraph.result import PAIR_COLUMNS
 from cigraph.stability.sectors import ROSE_SECTORS, even_edges, sector_of
