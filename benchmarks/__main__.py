@@ -17,6 +17,7 @@ NAMES = (
     "known",
     "stability",
     "conditions",
+    "sites",
     "interfaces",
     "dashboard",
 )

@@ -8,6 +8,7 @@ from cigraph.dashboard.data_views import channels_in_use, draw_channel_table, dr
 from cigraph.dashboard.opening import read_source
 from cigraph.dashboard.overruling import preparation_controls, reading_controls
 from cigraph.dashboard.preview import draw_previews
+from cigraph.dashboard.site_views import draw_groupings
 from cigraph.dashboard.state import current
 from cigraph.dashboard.text import as_markdown, bullets
 from cigraph.settings.preparation import PreparationSettings
@@ -47,3 +48,4 @@ with reading_tab:
 with channels_tab:
     if reading:
         draw_channel_table(reading, prepared)
+        draw_groupings(reading)

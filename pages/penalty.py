@@ -20,7 +20,7 @@ from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
 from cigraph.figures.model import GraphDrawing
 from cigraph.figures.penalised import blocks_figure, path_figure, scores_figure
 from cigraph.reporting.drawing import drawing_of
-from cigraph.settings.display import DisplaySettings, RowSettings
+from cigraph.settings.display import RowSettings
 from cigraph.settings.penalised import PenalisedSettings
 from cigraph.settings.ranking import CRITERIA, RankSettings
 
@@ -57,8 +57,9 @@ def drawing_for(fit: PenalisedModel, path: PenaltyPath | None, is_final: bool) -
     """Every link, as far as that is legible, since the penalty is what thins them here. Arrows need the evidence."""
     if is_final and len(fit.channels) <= MOST_CHANNELS:
         run_job("evidence", "evidence", fit.explain, (fit,), current().question(RowSettings))
-    drawing = drawing_of(current(), fit, path, waits=False)
-    return replace(drawing, display=DisplaySettings(fainter=len(fit.edges) <= MOST_LINKS))
+    drawing, fainter = drawing_of(current(), fit, path, waits=False), len(fit.edges) <= MOST_LINKS
+    whole = replace(drawing.display, nodes="channels", centre=None, scale=None, min_strength=None, fainter=fainter)
+    return replace(drawing, display=whole)
 
 
 def draw_refits(path: PenaltyPath, fit: PenalisedModel) -> None:
@@ -132,7 +133,7 @@ st.caption(
     "Each cell links the row's channel, that many rows earlier, to the column's. Empty cells are exactly zero. "
     "A lagged cell is no direction: memory alone can fill it on either side."
 )
-show_figure(blocks_figure(fit.solution, [name for group in drawing.groups for name in group]), "blocks")
+show_figure(blocks_figure(fit.solution, drawing.channel_order), "blocks")
 
 if path and status.final:
     st.subheader("Beside the best ranked graph", anchor=False)

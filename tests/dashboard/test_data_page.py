@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from cigraph.dashboard.data_views import VIEWS
+from cigraph.dashboard.site_views import GROUPINGS
 from cigraph.settings.preparation import PreparationSettings
 from cigraph.settings.reading import ReadSettings
 from cigraph.simulation import random_process
@@ -25,6 +26,7 @@ def test_every_decision_has_a_control():
         app.segmented_control,
     )
     keys = {widget.key.partition("--")[0].removesuffix("_day").removesuffix("_0") for kind in kinds for widget in kind}
+    keys |= set(GROUPINGS) if "grouping" in keys else set()
     keys |= {"transforms"} if "channel_transform" in keys else set()
     assert {setting.name for kind in (ReadSettings, PreparationSettings) for setting in fields(kind)} <= keys
 

@@ -124,5 +124,5 @@ def test_the_report_is_complete_and_names_stay_text(shared):
         "Songsiri",
     ]
     assert [part for part in expected if part not in text] == []
-    assert sum(tag == "script" for tag, _ in page.tags) == 5  # plotly, the rule on touches, and three figures
+    assert sum(tag == "script" for tag, _ in page.tags) == 6  # plotly, the rule on touches, and four figures
     assert not any({"src", "href"} & set(attributes) for _, attributes in page.tags)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from cigraph.analysis.applicable import applicable
@@ -9,6 +10,7 @@ from cigraph.analysis.question import ESTIMATORS, FINDINGS, Question, Topic, ans
 from cigraph.analysis.source import InputFile, Source
 from cigraph.errors import Cancelled
 from cigraph.estimators.inputs import refuse_too_wide_to_rank, with_adjusted
+from cigraph.evidence.variance import ExplainedVariance
 from cigraph.model.base import Model
 from cigraph.model.ranking import ModelList
 from cigraph.progress import ProgressCallback, silent
@@ -115,11 +117,22 @@ class Analysis:
         display = self.settings(DisplaySettings)
         if not self.forgiving:
             return display
-        centre = display.centre if display.centre in model.all_channels else None
-        return replace(display, centre=centre, scale=display.scale if display.scale in model.scales else None)
+        level = display.nodes if display.nodes in model.levels else "channels"
+        centre = display.centre if display.centre in (*model.levels[level], *model.all_channels) else None
+        scale = display.scale if display.scale in model.scales else None
+        return replace(display, nodes=level, centre=centre, scale=scale)
 
     def to_dict(self) -> dict[str, Any]:
         """The result's JSON."""
+        explained = self.explained
+        return self._result_as_dict() | ({"explained": explained.to_dict()} if explained else {})
+
+    @cached_property
+    def explained(self) -> ExplainedVariance | None:
+        """What explains each channel of `model`, if that was asked for."""
+        return self.model.explained_variance() if self.model is not None and self.choices.get("explained") else None
+
+    def _result_as_dict(self) -> dict[str, Any]:
         if isinstance(self.result, ModelList):
             listed = self.result.with_min_strength(self.choices.get("min_strength"))
             return listed.to_dict(self.model.row if self.model is not None else None)

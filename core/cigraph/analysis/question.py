@@ -19,7 +19,7 @@ from cigraph.portfolio.walk_forward import build
 from cigraph.preparation.logbook import Logbook
 from cigraph.preparation.pipeline import run_preparation
 from cigraph.preparation.prepared import Prepared
-from cigraph.preparation.table import tidy
+from cigraph.preparation.table import catalogue_of, tidy
 from cigraph.progress import ProgressCallback
 from cigraph.reading.result import Reading
 from cigraph.settings.base import Settings
@@ -103,7 +103,8 @@ def _from_source(source: Source, question: Question, parallel: ParallelSettings,
         return inspect(*source.uploads, **question.settings.changed())
     logbook = Logbook()
     frame = tidy(source.tables[0].frame, PreparationSettings(), logbook)
-    return Reading(frame, tuple(frame), (), tuple(logbook.notes), (), (), tuple(frame))
+    facts = catalogue_of(source.tables[0].frame, PreparationSettings()).facts
+    return Reading(frame, tuple(frame), (), tuple(logbook.notes), (), (), tuple(frame), facts=facts)
 
 
 def _estimate(prepared: Prepared, settings: Settings, progress: ProgressCallback) -> Any:

@@ -131,7 +131,13 @@ class Recipe:
             lines += [f"print({spelling.variable})", f"model = {spelling.variable}{f'[{row - 1}]' if row else '.best'}"]
         if (least := self.analysis.choices.get("min_strength")) is not None:
             lines.append(f"model = model.with_min_strength({least!r})")
-        return [*lines, "print(model.summary)"]
+        lines.append("print(model.summary)")
+        model = self.analysis.model
+        if model is not None and (level := self.analysis.display_for(model).nodes) != "channels":
+            lines.append(f"print(model.evidence.at({level!r}))")
+        if self.analysis.choices.get("explained"):
+            lines.append("print(model.explained_variance())")
+        return lines
 
     def _finding_lines(self, question: Question) -> list[str]:
         if isinstance(question.settings, ComparisonSettings) and question.settings.by is not None:

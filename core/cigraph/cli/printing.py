@@ -11,6 +11,7 @@ import pandas as pd
 from cigraph.analysis.recipe import option_words
 from cigraph.cli.output import print_table, say
 from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
+from cigraph.evidence.variance import ExplainedVariance
 from cigraph.model.base import Model
 from cigraph.model.ranking import Ranking
 from cigraph.portfolio.result import Portfolio
@@ -28,28 +29,28 @@ MOST_VERDICTS, MOST_LINKS, MOST_PAIRS, MOST_SOURCES = 28, 40, 60, 10
 
 
 @singledispatch
-def print_result(result: Any, model: Any = None, all_pairs: bool = False) -> None:
+def print_result(result: Any, model: Any = None, all_pairs: bool = False, level: str = "channels") -> None:
     """`model` is the one to describe, if the result is a list of them."""
     raise NotImplementedError
 
 
 @print_result.register
-def _ranking(ranking: Ranking, model: Model, all_pairs: bool) -> None:
+def _ranking(ranking: Ranking, model: Model, all_pairs: bool, level: str) -> None:
     name = CRITERIA[ranking.settings.criterion]
     table = ranking.table.reset_index().drop(columns=["log_likelihood", "certified"]).rename(columns={"score": name})
     table["difference"] += ["" if listed.certified else " (fit not certified)" for listed in ranking]
     say(f"{ranking.status} Scored on {ranking.samples:,} rows.\n")
     print_table(table, **{name: ",.2f"}, delta=",.2f", weight=".2f")
     say("\n" + textwrap.fill(f"{ranking.reason} The rest describes {model.description}.".strip(), 110))
-    _verdicts(model, all_pairs)
+    _verdicts(model, all_pairs, level)
 
 
 @print_result.register
-def _model(result: Model, model: Model, all_pairs: bool) -> None:
+def _model(result: Model, model: Model, all_pairs: bool, level: str) -> None:
     name = CRITERIA[getattr(result.settings, "criterion", "bic")]
     say(f"Lag {result.lag}, {result.parameters:,} parameters, {result.samples:,} rows. {result.how_obtained}")
     say(f"Log-likelihood {result.log_likelihood:,.2f}, {name} {result.score:,.2f}\n")
-    _verdicts(result, all_pairs)
+    _verdicts(result, all_pairs, level)
 
 
 @print_result.register
@@ -141,6 +142,13 @@ def _batch(batch: Batch, *_: Any) -> None:
         say("\n" + "\n".join(map(batch.difference_in_words, differing[:MOST_SOURCES])))
 
 
+@print_result.register
+def _explained(explained: ExplainedVariance, *_: Any) -> None:
+    say("\n" + textwrap.fill(explained.summary, 110) + "\n")
+    table = explained.table.loc[:, explained.table.any()]
+    print_table(table.reset_index(), **dict.fromkeys(table.select_dtypes(float), ".0%"))
+
+
 def _as_options(model: Model, choices: dict[str, Any]) -> str:
     """All the options of the analysis, once these choices are made."""
     words = []
@@ -154,11 +162,12 @@ def _opening(finding: Finding) -> None:
     say(f"{finding.summary}\nThis describes {finding.model.description}.\n")
 
 
-def _verdicts(model: Model, all_pairs: bool) -> None:
-    say(textwrap.fill(model.evidence.summary, 110) + "\n")
-    if model.drivers:
-        say(textwrap.fill(model.drivers.summary, 110) + "\n")
-    pairs = model.pairs.sort_values("main", ascending=False, kind="stable")
+def _verdicts(model: Model, all_pairs: bool, level: str) -> None:
+    evidence = model.evidence.at(level)
+    for text in (evidence.summary, model.drivers and model.drivers.summary, model.evidence.on_replicates):
+        if text:
+            say(textwrap.fill(text, 110) + "\n")
+    pairs = evidence.table.sort_values("main", ascending=False, kind="stable")
     shown = pairs if all_pairs else pairs.head(MOST_VERDICTS)
     table = shown[["channel_a", "channel_b", "verdict", "strength", "score_change", "p_value", "rule"]]
     table.insert(3, "main", shown["main"].map({True: "yes", False: ""}))
@@ -169,7 +178,8 @@ def _verdicts(model: Model, all_pairs: bool) -> None:
     print_table(_without_idle_rule(table), strength=".3f", score_change=",.1f", p_value=".2g")
     if len(shown) < len(pairs):
         say(f"... and {len(pairs) - len(shown):,} weaker pairs, which --pairs prints.")
-    leads = [model.evidence.wording.leading(row) for row in shown.itertuples() if row.main or all_pairs]
+    told = [row for row in shown.itertuples() if row.main or all_pairs]
+    leads = [*map(evidence.wording.leading, told), *map(evidence.wording.facing, told)]
     if any(leads):
         say("\n" + "\n".join(filter(None, leads)))
 

@@ -73,7 +73,10 @@ def conclude(analysis: Analysis, outputs: Outputs, all_pairs: bool) -> None:
     if outputs.as_json:
         print_json(analysis.to_dict())
         return
-    print_result(result, analysis.model, all_pairs)
+    model = analysis.model
+    print_result(result, model, all_pairs, analysis.display_for(model).nodes if model else "channels")
+    if analysis.explained:
+        print_result(analysis.explained)
     for finding in analysis.findings.values():
         if finding is not result:
             say(f"\n{finding.heading} {finding.summary}")

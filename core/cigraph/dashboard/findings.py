@@ -11,7 +11,7 @@ from cigraph.dashboard.text import as_markdown, bullets
 from cigraph.dashboard.widgets import offer_csv
 from cigraph.figures.placement import Positions
 from cigraph.model.base import Model
-from cigraph.reporting.drawing import drawing_of
+from cigraph.reporting.drawing import channel_positions
 from cigraph.stability.batch import Batch
 from cigraph.stability.comparison import Comparison
 from cigraph.stability.result import Finding
@@ -28,7 +28,7 @@ def summarised(topic: Topic) -> Any:
 
 
 def positions_of(model: Model) -> Positions:
-    return drawing_of(current(), model).all_positions
+    return channel_positions(current(), model)
 
 
 def show_details(result: Finding | Batch) -> None:

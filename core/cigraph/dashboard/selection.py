@@ -22,11 +22,13 @@ from cigraph.errors import DataError
 from cigraph.evidence.evidence import Evidence
 from cigraph.figures.model import GraphDrawing
 from cigraph.figures.names import short_names
+from cigraph.figures.placement import Positions
 from cigraph.figures.spectra import ModelSpectra, pair_figure
 from cigraph.model.base import Model
 from cigraph.model.ranking import Ranking
 from cigraph.model.space import Pair
-from cigraph.reporting.drawing import drawing_of
+from cigraph.preparation.quantities import is_total_and_part
+from cigraph.reporting.drawing import channel_positions, drawing_of
 from cigraph.settings.display import RowSettings
 from cigraph.settings.ranking import FitSettings, RankSettings
 
@@ -48,12 +50,32 @@ class Selection:
 
     @cached_property
     def pair(self) -> Pair:
-        """The one that was last clicked: at first, the strongest edge."""
+        """The two channels that were last clicked: at first, those behind the strongest link that is a finding."""
         pair = self.analysis.view.get("pair")
-        if pair and all(name in self.graph for name in pair):
+        if pair and all(name in self.model.all_channels for name in pair):
             return pair
-        edges, channels = self.graph.edges, self.model.channels
-        return max(edges, key=lambda edge: (edges[edge]["main"], edges[edge]["strength"]), default=channels[:2])  # type: ignore[return-value]
+        edges = self.graph.edges
+        if not edges:
+            return self.model.channels[0], self.model.channels[1]
+        findings = [edge for edge in edges if not is_total_and_part(*edge)] or edges
+        return self.channels_behind(max(findings, key=lambda edge: (edges[edge]["main"], edges[edge]["strength"])))
+
+    @property
+    def node_pair(self) -> tuple[str, ...]:
+        """The nodes that hold the `pair`; empty if one holds both."""
+        a, b = map(self.drawing.node_of.__getitem__, self.pair)
+        return () if a == b else (a, b)
+
+    @property
+    def channel_positions(self) -> Positions:
+        return channel_positions(self.analysis, self.model, self.ranking)
+
+    def channels_behind(self, nodes: Sequence[str]) -> Pair:
+        """A channel of each of two nodes: those between which their link is clearest."""
+        evidence, members = self.drawing.evidence, self.drawing.nodes
+        chiefly = getattr(evidence.row(*nodes), "chiefly", ()) if evidence else ()
+        a, b = (next((name for name in chiefly if name in members[node]), members[node][0]) for node in nodes)
+        return a, b
 
     def select_row(self, place: int) -> None:
         update(lambda analysis: analysis.with_row(RankSettings, place + 1))
@@ -128,6 +150,11 @@ def draw_pair(
     left, right = st.columns(2, gap="xsmall")
     show_value(left.selectbox, "One channel", f"{page}_first", a, lambda name: selection.select_pair((name, b)), **look)
     show_value(right.selectbox, "The other", f"{page}_second", b, lambda name: selection.select_pair((a, name)), **look)
-    st.markdown(as_markdown(evidence.sentence(a, b)) if evidence else ":gray[The verdict follows in a moment.]")
+    if evidence is None:
+        st.markdown(":gray[The verdict follows in a moment.]")
+    elif page == "graph" and selection.node_pair:
+        st.markdown(as_markdown(evidence.at(selection.drawing.display.nodes).sentence(*selection.node_pair)))
+    else:
+        st.markdown(as_markdown(evidence.sentence(a, b)))
     if spectra and {a, b} <= set(spectra.graph):
         show_figure(pair_figure(spectra, a, b, height), "pair_spectra")

@@ -9,6 +9,7 @@ import streamlit as st
 
 from cigraph.dashboard.asking import ask
 from cigraph.dashboard.controls import chosen, control, show_value, viewed
+from cigraph.dashboard.site_views import choose_names
 from cigraph.dashboard.sources import is_offered, offered
 from cigraph.dashboard.state import choose, current, update
 from cigraph.dashboard.text import as_markdown
@@ -81,19 +82,14 @@ def _source() -> None:
 
 
 def _channels(reading: Reading, adjustable: bool) -> None:
-    names, count = list(reading.frame), len(reading.selected)
-    usual = f"All {count}" if count == len(names) else f"The usual {count} of {len(names)}"
-    control(st.multiselect, "channels", "Channels", options=names, placeholder=usual, help=None)
+    total, count = reading.frame.shape[1], len(reading.selected)
+    usual = f"All {count}" if count == total else f"The usual {count} of {total}"
     if not adjustable:
+        control(st.multiselect, "channels", "Channels", options=list(reading.frame), placeholder=usual, help=None)
         return
-    control(
-        st.multiselect,
-        "adjust",
-        "Adjust for",
-        options=names,
-        placeholder="Nothing",
-        help="Channels, such as the weather, that are held fixed but not drawn.",
-    )
+    choose_names(reading, "channels", "Channels", placeholder=usual, help=None)
+    help = "Channels, such as the weather, that are held fixed but not drawn. You can type a pattern, as in ws*."
+    choose_names(reading, "adjust", "Adjust for", placeholder="Nothing", help=as_markdown(help))
 
 
 def _time_span(reading: Reading) -> None:

@@ -19,12 +19,13 @@ from cigraph.settings.penalised import PenalisedSettings
 from cigraph.settings.ranking import FitSettings
 from cigraph.settings.stability import BatchSettings
 
-SIMULATED, HIDDEN = "Simulated, known graph", "Simulated, driver and noise"
+SIMULATED, HIDDEN, NETWORK = "Simulated, known graph", "Simulated, driver and noise", "Simulated, sites and wind"
 SAMPLES = {
     "London air quality": "london_marylebone_2004_hourly.csv",
     "Euro exchange rates": "ecb_fx_daily_log_returns.csv",
     SIMULATED: "simulated.csv",
     HIDDEN: "simulated_hidden.csv",
+    NETWORK: "simulated_network.csv",
 }
 
 
@@ -51,11 +52,11 @@ def is_offered(source: Source) -> bool:
 
 def true_graph(source: Source) -> nx.Graph | None:
     """The graph that made the data, if this is a simulated sample."""
-    title = next((title for title in (SIMULATED, HIDDEN) if source == _sample(title).source), None)
+    title = next((title for title in (SIMULATED, HIDDEN, NETWORK) if source == _sample(title).source), None)
     if title is None:
         return None
     edges = pd.read_csv(app_folder() / "sample_data" / SAMPLES[title].replace(".csv", "_true_graph.csv"))
-    return nx.from_pandas_edgelist(edges, "channel_a", "channel_b", "strength")
+    return nx.from_pandas_edgelist(edges, "channel_a", "channel_b")
 
 
 def for_dashboard(saved: Analysis) -> Analysis:

@@ -12,8 +12,9 @@ from cigraph.model.space import pair_list
 
 def draw_truth(source: Source, graph: nx.Graph) -> None:
     truth = true_graph(source)
-    if truth is None:
+    if truth is None or not len(truth.subgraph(graph)):  # it may be of sites, or of channels
         return
+    nx.set_edge_attributes(truth, 1.0, "strength")
     false, missed = edge_changes(truth.subgraph(graph), graph)
     faults = [f"{verb} {pair_list(pairs)}" for verb, pairs in (("adds", false), ("misses", missed)) if pairs]
     told = f"The true edges of this sample are {pair_list(list(truth.edges), 10)}."

@@ -1,10 +1,14 @@
 """Every pair's verdict, from all the steps and delays that were examined."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from cigraph.evidence.evidence import Evidence
+from cigraph.evidence.grouped import at_each_level
 from cigraph.evidence.one_step import NEGLIGIBLE, StepEvidence, partial_correlations, unknown_pairs
+from cigraph.evidence.replicates import likely_replicates
 from cigraph.evidence.significance import combined, false_discovery_rates
 from cigraph.evidence.wording import Wording
 from cigraph.model.base import Model
@@ -47,7 +51,9 @@ def explain(model: Model, progress: ProgressCallback = silent) -> Evidence:
     adjusted = tuple(dict.fromkeys(name for each in model.at_each_step for name in each.space.adjusted))
     scales, reach = tuple(model.scales.values()), min(reach for _, reach in steps)
     wording = Wording(space.names, adjusted, model.prepared.step, scales, reach)
-    return Evidence(table[COLUMNS], stack[BY_SCALE], wording)
+    evidence = Evidence(table[COLUMNS], stack[BY_SCALE], wording)
+    replicates = likely_replicates(table, model.prepared.catalogue)
+    return replace(evidence, levels=at_each_level(model, evidence, work), replicates=replicates)
 
 
 @one_blas_thread()

@@ -30,6 +30,7 @@ from cigraph.model.spectra import midpoint_frequencies, squared_coherence
 from cigraph.model.strengths import Strengths
 from cigraph.numerics import Flags, Floats, Integers, upper
 from cigraph.preparation.prepared import Prepared
+from cigraph.preparation.quantities import is_total_and_part
 from cigraph.result import pairs_in
 from cigraph.work import Work
 
@@ -243,8 +244,10 @@ def _cautions(model: Model, strengths: Strengths, complete: DualPoint | None, ch
             noisy[pair] = model.space.names.index(cause.removeprefix(NOISE_IN))
     if complete is not None:
         episodes = cautions.episodes(complete, prepared, ends, absent & ~(changes <= 0), prices)
+    is_part = np.array([is_total_and_part(*pair) for pair in model.space.pairs]) & ~absent
     raised = {
-        "derived": strengths.overall > cautions.DERIVED,
+        "part": is_part,
+        "derived": (strengths.overall > cautions.DERIVED) & ~is_part,
         "episodes": np.isin(np.arange(len(absent)), list(episodes)),
         "common_effect": effects != cautions.NOBODY,
         "noise": noisy != cautions.NOBODY,

@@ -36,7 +36,7 @@ class PartialCorrelations:
         excerpt, n = Excerpt.of(filtered.series), len(polynomial)
         order = polynomial.shape[1] // n - 1
         reach = max(min(excerpt.longest_delay, longest or LONGEST_DELAY, MOST_CORRELATIONS // (2 * n * n)), order, 1)
-        scan = scan_delays(excerpt.evened(_unshared(excerpt, polynomial)), excerpt.segments, reach)
+        scan = scan_delays(excerpt.evened(unshared(excerpt, polynomial)), excerpt.segments, reach)
         transfer = transfer_of(polynomial, fft.rfftfreq(2 * fft.next_fast_len(reach + 24))).astype(np.complex64)
         own_power = np.maximum(np.square(np.abs(transfer)).sum(axis=1), 1e-12)
         transfer /= np.sqrt(own_power)[:, None]
@@ -97,7 +97,7 @@ def turned(correlations: Floats, responses: Complexes, first: Integers, second: 
     return fft.irfft(fft.rfft(correlations, size) * turn)[..., : correlations.shape[-1]]
 
 
-def _unshared(excerpt: Excerpt, polynomial: Floats) -> Floats:
+def unshared(excerpt: Excerpt, polynomial: Floats) -> Floats:
     """K applied to the series, over the root of K's diagonal: what the other channels cannot tell of each, whitened."""
     values, (rows, n) = excerpt.values, excerpt.values.shape
     by_lag = polynomial.reshape(n, -1, n)[:, ::-1]

@@ -13,10 +13,13 @@ from cigraph.model.scales import Scale, duration
 from cigraph.model.space import pair_list
 from cigraph.model.strengths import SLOW_STEPS
 from cigraph.result import pairs_in
+from cigraph.words import counted
 
 RELATED = 0.05  # the mean squared coherence, or squared correlation, from which two channels visibly move together
 GRADES = ((0.25, "strong"), (0.05, "moderate"), (0.0, "weak"))
+COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
 CAUTIONS = {
+    "part": "a total and its part",
     "derived": "one channel may be computed from the other",
     "episodes": "linked only during a few episodes",
     "common_effect": "linked only once a third channel is held fixed",
@@ -33,6 +36,7 @@ class Wording:
     step: pd.Timedelta | None
     scales: tuple[Scale, ...]  # those that were examined, finest first
     reach: int  # the longest delay that was examined, in steps
+    noun: str = "channels"  # what `channels` holds, if some are groups
 
     def sentence(self, row: Any) -> str:
         """The verdict on one row of the pair table, then its doubts, if any."""
@@ -42,7 +46,13 @@ class Wording:
             return f"{rule}{both} were never recorded at the same time, so nothing is known about their link."
         verdict = {"linked": self._linked, "negligible": self._negligible, "undecided": _undecided}[row.verdict]
         doubts = "; ".join(self._doubts(row))
-        sentences = [verdict(row, both), self.leading(row), _explained(row), _shared(row)]
+        sentences = [
+            verdict(row, both),
+            self.facing(row) or _chiefly(row),
+            self.leading(row),
+            _explained(row),
+            _shared(row),
+        ]
         return rule + " ".join(filter(None, sentences)) + (f" Caution: {doubts}." if doubts else "")
 
     @property
@@ -62,41 +72,64 @@ class Wording:
             return f"{row.leader} leads {follower}, by {delay} or less."
         return f"{row.leader} leads {follower} by about {delay}" + ("." if low == high else f" ({low} to {high}).")
 
-    def summary(self, table: pd.DataFrame) -> str:
-        linked, negligible, undecided = (table[table["verdict"] == v] for v in ("linked", "negligible", "undecided"))
-        sentences = [self._count(table, linked)]
+    def facing(self, row: Any) -> str:
+        """For a link with a direction such as the wind's, where that points when the other channel is highest."""
+        bearing = getattr(row, "bearing", math.nan)
+        if math.isnan(bearing):
+            return ""
+        point = COMPASS[round(bearing / 45) % len(COMPASS)]
+        degrees = round(bearing / 10) * 10 % 360
+        return f"All else being equal, {row.chiefly[1]} is highest in winds from the {point} (about {degrees}°)."
+
+    def headline(self, table: pd.DataFrame) -> str:
+        linked = table[table["verdict"] == "linked"]
+        count = self._count(table, linked)
         if rules := rules_in_words(table):
-            sentences = [f"{sentences[0].removesuffix('.')}; y{rules[1:]}"]
-        if len(shown := linked[linked["main"]] if linked["main"].any() else linked):
-            strongest = [self._with_strength(row) for row in shown[:3].itertuples()]
-            subject = "link is" if len(linked) == 1 else "strongest is" if len(shown) == 1 else "strongest links are"
-            sentences.append(f"On a scale of 0 to 1, the {subject} {short_list(strongest)}.")
-        parts = []
+            count = f"{count.removesuffix('.')}; y{rules[1:]}"
+        return " ".join([count, *self._strongest(linked)])
+
+    def summary(self, table: pd.DataFrame) -> str:
+        negligible, undecided = (table[table["verdict"] == verdict] for verdict in ("negligible", "undecided"))
+        sentences, parts = [self.headline(table)], []
         if len(negligible):
             parts.append(f"{_pairs(len(negligible))} no direct link above {NEGLIGIBLE}")
         if len(undecided):
             parts.append(f"{_pairs(len(undecided))} no edge, though a link cannot be ruled out")
         if parts:
             sentences.append("; ".join(parts) + ".")
-        if doubtful := int(table["cautions"].map(bool).sum()):
+        if doubtful := sum(bool(set(cautions) - {"part"}) for cautions in table["cautions"]):
             sentences.append(f"{_pairs(doubtful)} a caution, and no link proves a cause.")
         else:
             sentences.append("A link is not a cause: something that was not measured can make one.")
         return " ".join(sentences)
+
+    def _strongest(self, linked: pd.DataFrame) -> list[str]:
+        """A total and its part are linked by definition, which is no finding."""
+        findings = linked.loc[["part" not in cautions for cautions in linked["cautions"]]]
+        parts = len(linked) - len(findings)
+        aside = f"{counted(parts, 'link')} between a total and its part"
+        if findings.empty:
+            return [f"There is only what their definitions give: {aside}."] if parts else []
+        shown = findings[findings["main"]] if findings["main"].any() else findings
+        strongest = short_list(self._with_strength(row) for row in shown[:3].itertuples())
+        subject = "link is" if len(findings) == 1 else "strongest is" if len(shown) == 1 else "strongest links are"
+        return [f"On a scale of 0 to 1, the {subject} {strongest}{f', leaving aside {aside}' if parts else ''}."]
 
     def _count(self, table: pd.DataFrame, linked: pd.DataFrame) -> str:
         held = f", after adjusting for {short_list(self.adjusted)}" if self.adjusted else ""
         unearned = int(((linked["score_change"] < -0.01) & ~linked["approximate"]).sum())
         if len(table) == 1:
             if unearned:
-                return f"This model links the two channels{held}, but it scores better without the link."
-            return f"The two channels are {'not ' if linked.empty else ''}directly linked{held}."
-        found = f"{len(linked):,} of {len(table):,} pairs of channels {'is' if len(linked) == 1 else 'are'}"
+                return f"This model links the two {self.noun}{held}, but it scores better without the link."
+            return f"The two {self.noun} are {'not ' if linked.empty else ''}directly linked{held}."
+        found = f"{len(linked):,} of {len(table):,} pairs of {self.noun} {'is' if len(linked) == 1 else 'are'}"
         if unearned:
             return f"{found} linked in this model{held}, but it scores better without {unearned} of them."
         main = int(linked["main"].sum())
         if 0 < main < len(linked):
-            have = f"{main:,} of {len(table):,} pairs of channels {'has' if main == 1 else 'have'} a main direct link"
+            have = (
+                f"{main:,} of {len(table):,} pairs of {self.noun} {'has' if main == 1 else 'have'} a main direct link"
+            )
             return f"{have}{held}, and {len(linked) - main:,} more a fainter one."
         return f"{found} directly linked{held}{', but only faintly' if main < len(linked) else ''}."
 
@@ -138,6 +171,7 @@ class Wording:
 
     def _doubts(self, row: Any) -> list[str]:
         reasons = {
+            "part": "one is a part of the other, so they are linked by definition",
             "derived": "one may be computed from the other, or both may measure the same thing",
             "episodes": f"they are linked only in {len(row.episodes)} episodes ({short_list(row.episodes, 4)})",
             "common_effect": f"they are linked only once {row.common_effect} is held fixed, which both may feed",
@@ -151,6 +185,11 @@ class Wording:
         elif row.verdict == "linked" and row.q_value > 0.05:
             doubts.append(f"a robust test does not confirm the link (p = {row.p_value:.2g})")
         return doubts
+
+
+def _chiefly(row: Any) -> str:
+    pair = getattr(row, "chiefly", ())
+    return f"Among their channels, it is clearest between {pair[0]} and {pair[1]}." if pair else ""
 
 
 def _explained(row: Any) -> str:

@@ -5,8 +5,22 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
+from cigraph.evidence.variance import SOURCES, ExplainedVariance
 from cigraph.figures.names import hover_text, name_ticks, tick_hovers
-from cigraph.figures.style import BLUE, GOLD, GREEN, GREY, PALETTE, literal, new_figure
+from cigraph.figures.style import (
+    BLUE,
+    FAINT,
+    GOLD,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALETTE,
+    PINK,
+    SKY,
+    VIOLET,
+    literal,
+    new_figure,
+)
 from cigraph.model.drivers import Drivers
 
 PARTS = {
@@ -36,6 +50,12 @@ def shares_figure(shares: pd.DataFrame, parts: Mapping[str, tuple[str, str]] = P
             look = {"name": words, "marker_color": colour, "hovertext": hovers, "hoverinfo": "text"}
             figure.add_bar(x=shares[column], y=list(range(len(names))), orientation="h", **look)
     return figure
+
+
+def explained_figure(explained: ExplainedVariance) -> go.Figure:
+    colours = (VIOLET, PINK, SKY, GOLD, ORANGE, BLUE, GREEN)
+    parts = {name: (words.capitalize(), colour) for (name, words), colour in zip(SOURCES.items(), colours, strict=True)}
+    return shares_figure(explained.table.rename(explained.labels), parts | {"unexplained": ("Unexplained", FAINT)})
 
 
 def courses_figure(drivers: Drivers, height: int = 220) -> go.Figure:

@@ -10,7 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cigraph.figures.names import hover_text, name_ticks, tick_hovers
-from cigraph.figures.network import CROWDED, Link, link_width, network_figure
+from cigraph.figures.network import CROWDED, Link, NodeLooks, link_width, network_figure
 from cigraph.figures.placement import Positions, communities, on_ring, ring_layout
 from cigraph.figures.style import (
     BLUE,
@@ -26,13 +26,15 @@ from cigraph.figures.style import (
     VIOLET,
     new_figure,
 )
-from cigraph.model.drivers import Drivers
 from cigraph.model.space import Pair
 
 FORCED, FORBIDDEN = "Forced by you", "Forbidden by you"
 SIGNS = {1: (POSITIVE, "Together"), -1: (NEGATIVE, "Opposite"), 0: (VIOLET, "Mixed sign")}
 THINNEST_LINK = 1.3  # pixels; a hairline has no colour, and so no sign
 DRIVER_HEIGHT = 0.45  # above the channels
+CLEARANCE = 0.06  # between a link and a node that it does not end at
+
+Reach = Mapping[str, Mapping[str, float]]  # by driver and node
 
 
 def graph_figure(
@@ -44,7 +46,8 @@ def graph_figure(
     forbidden: Collection[Pair] = (),
     selected: Collection[str] = (),
     centre: str | None = None,
-    drivers: Drivers | None = None,
+    looks: NodeLooks | None = None,
+    reach: Reach | None = None,
     height: int = 460,
 ) -> go.Figure:
     """Edges as wide as they are strong, and nodes coloured by group. Only the channels in `positions` are drawn.
@@ -63,30 +66,32 @@ def graph_figure(
         links.append(replace(link, colour=GREY, opacity=0.2, legend="") if aside else link)
     if centre is not None:  # or a link between two neighbours would pass through the middle
         links = [link if centre in (link.a, link.b) else _bent_outward(link, positions) for link in links]
+    elif len(positions) <= CROWDED:
+        links = [_bent_around(link, positions) for link in links]
     if selected:
         a, b = selected
         hover = _hover(a, b, graph[a][b]["strength"] if graph.has_edge(a, b) else 0)
         chosen = next((link for link in links if {link.a, link.b} == {a, b}), Link(a, b, 0, hover=hover))
         glow = {"colour": ORANGE, "dash": "solid", "opacity": 0.4 if chosen.width else 0.2, "legend": ""}
         links.insert(0, replace(chosen, width=chosen.width + 9, arrow=False, **glow))  # type: ignore[arg-type]
-    hubs = _driver_places(drivers, positions) if drivers else {}
-    links = [*_driver_links(drivers), *links] if drivers else links
-    return _drawn(positions, links, _community_colours(graph, groups), height, hubs)
+    looks, reach = looks or NodeLooks(), reach or {}
+    looks = replace(looks, colours=looks.colours or _community_colours(graph, groups))
+    return _drawn(positions, [*_driver_links(reach), *links], looks, height, _driver_places(reach, positions))
 
 
-def _driver_places(drivers: Drivers, positions: Positions) -> Positions:
+def _driver_places(reach: Reach, positions: Positions) -> Positions:
     top = max(y for _, y in positions.values()) + DRIVER_HEIGHT
-    across = np.linspace(-1.2, 1.2, len(drivers.names) + 2)[1:-1]
-    return {name: (float(x), top) for name, x in zip(drivers.names, across, strict=True)}
+    across = np.linspace(-1.2, 1.2, len(reach) + 2)[1:-1]
+    return {name: (float(x), top) for name, x in zip(reach, across, strict=True)}
 
 
-def _driver_links(drivers: Drivers) -> list[Link]:
+def _driver_links(reach: Reach) -> list[Link]:
     """Pale, and the paler the more there are, since they lie under the whole network."""
-    reached = [(name, channel) for name in drivers.names for channel in drivers.reached[name]]
+    reached = [(name, node, share) for name, shares in reach.items() for node, share in shares.items()]
     opacity = float(np.interp(len(reached), [12, 60], [0.4, 0.2]))
     return [
-        Link(name, channel, 0.5 + 4 * abs(drivers.reach[name][channel]), GOLD, opacity=opacity, legend="Driver's reach")
-        for name, channel in reached
+        Link(name, node, 0.5 + 4 * share, GOLD, opacity=opacity, legend="Driver's reach")
+        for name, node, share in reached
     ]
 
 
@@ -95,6 +100,18 @@ def _bent_outward(link: Link, positions: Positions) -> Link:
         return link
     (ax, ay), (bx, by) = positions[link.a], positions[link.b]
     return replace(link, bend=-0.12 if ax * by - ay * bx > 0 else 0.12)
+
+
+def _bent_around(link: Link, positions: Positions) -> Link:
+    """A straight line through a third node would read as two links."""
+    if link.a not in positions or link.b not in positions:
+        return link
+    start, end = complex(*positions[link.a]), complex(*positions[link.b])
+    for place in positions.values():
+        seen = (complex(*place) - start) / ((end - start) or 1)  # along the link, and to its left
+        if 0.1 < seen.real < 0.9 and abs(seen.imag * (end - start)) < CLEARANCE:
+            return replace(link, bend=-0.1 if seen.imag > 0 else 0.1)
+    return link
 
 
 def neighbourhood_layout(graph: nx.Graph, centre: str, order: Sequence[str]) -> Positions:
@@ -129,7 +146,7 @@ def change_figure(
             for x in drawn
             if frozenset((x.a, x.b)) in changed
         ]
-    return _drawn(positions or ring_layout(graph), links, {}, height)
+    return _drawn(positions or ring_layout(graph), links, NodeLooks(), height)
 
 
 def matrix_figure(graph: nx.Graph, groups: Sequence[Sequence[str]] | None = None, height: int = 460) -> go.Figure:
@@ -197,7 +214,7 @@ def _links(graph: nx.Graph) -> list[Link]:
     """Faint and weak ones first, so that the strong lie on top."""
     edges = sorted(graph.edges(data=True), key=lambda edge: (edge[2].get("main", True), edge[2]["strength"]))
     # Never scaled to less than a moderate link, so that a graph of weak edges looks weak.
-    strongest = max([0.1, *(edge["strength"] for *_, edge in edges)])
+    strongest = max([0.1, *(edge["strength"] for *_, edge in edges if not edge.get("part"))])
     widest = np.interp(len(graph), [8, 12, 70], [10, 7, 4])
     return [
         _link(a, b, edge, max(link_width(edge["strength"], strongest, widest), THINNEST_LINK)) for a, b, edge in edges
@@ -214,9 +231,11 @@ def _link(a: str, b: str, edge: Mapping[str, Any], width: float) -> Link:
         width,
         colour,
         arrow="leader" in edge,
-        hover=f"{hover}. {edge.get('timing', '')}".rstrip(". "),
+        hover=" ".join(filter(None, [f"{hover}.", edge.get("timing"), edge.get("bearing")])).rstrip("."),
         legend=legend,
     )
+    if edge.get("part"):
+        link = replace(link, width=min(width, 3), colour=GREY, arrow=False, legend="A total and its part")
     if edge.get("slow"):
         link = replace(link, dash="dash", dash_legend="Only at a slower step")
     if not edge.get("main", True):
@@ -239,8 +258,8 @@ def _community_colours(graph: nx.Graph, groups: Sequence[Sequence[str]]) -> dict
 
 
 def _drawn(
-    positions: Positions, links: list[Link], colours: dict[str, str], height: int, hubs: Positions | None = None
+    positions: Positions, links: list[Link], looks: NodeLooks, height: int, hubs: Positions | None = None
 ) -> go.Figure:
     everywhere = {**positions, **(hubs or {})}
     placed = [link for link in links if link.a in everywhere and link.b in everywhere]
-    return network_figure(positions, placed, colours=colours, hubs=hubs, height=height)
+    return network_figure(positions, placed, looks=looks, hubs=hubs, height=height)

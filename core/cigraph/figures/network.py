@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,13 @@ class Link:
     dash_legend: str = ""  # if the dashes mean something else than the colour
 
 
+@dataclass(frozen=True)
+class NodeLooks:
+    colours: Mapping[str, str] = field(default_factory=dict)  # by node
+    key: Mapping[str, str] = field(default_factory=dict)  # the words for each colour in the legend
+    labels: Mapping[str, str] = field(default_factory=dict)  # by node, where that is not its name
+
+
 def link_width(strength: float, strongest: float, widest: float = 11) -> float:
     """Widths grow with the root of the strength, so that weak links stay visible."""
     return 0.75 + (widest - 0.75) * math.sqrt(min(abs(strength) / (strongest or 1), 1))
@@ -49,26 +56,28 @@ def network_figure(
     positions: Positions,
     links: Sequence[Link],
     *,
-    colours: Mapping[str, str] | None = None,
+    looks: NodeLooks | None = None,
     hubs: Positions | None = None,
     height: int = 440,
     font: int | None = None,
 ) -> go.Figure:
-    """`positions` lie within ±1, and `colours` are those of the nodes. Later links are drawn over earlier ones.
+    """`positions` lie within about ±1. Later links are drawn over earlier ones.
 
     The `customdata` of a link is `[a, b]`, and that of a node `[name]`. `hubs` are nodes of another kind, and neither
     they nor their links take clicks.
     """
-    hubs = hubs or {}
+    hubs, looks = hubs or {}, looks or NodeLooks()
     points = np.array(list(positions.values()), float)
     on_ring = np.allclose(np.hypot(*points.T), 1)
     spokes = on_ring and len(points) > CROWDED
     size = 18 if len(points) <= 10 else 13 if len(points) <= CROWDED else 9
     font = font or (14 if len(points) <= 10 else 12 if len(points) <= 40 else 10)
-    labels = short_names(positions, SPOKE_LETTERS) if spokes else short_names(positions)
+    full = {name: looks.labels.get(name, name) for name in positions}
+    short = short_names(full.values(), SPOKE_LETTERS) if spokes else short_names(full.values())
+    labels = {name: short[label] for name, label in full.items()}
     name_pixels = max(map(cell_len, labels.values())) * font * 0.55 + size + 12
     # About the radius in pixels; it is less where the figure is narrow.
-    legend = 28 * any(link.legend or link.dash_legend for link in links)
+    legend = 28 * (any(link.legend or link.dash_legend for link in links) + bool(looks.key))
     top = max([1.0, *(y for _, y in hubs.values())])
     radius = max((height - legend) / 2 - (name_pixels if spokes else 2.4 * font), 60) * 2 / (1 + top)
     # An automatic range makes room for annotations, at any width. So the names are those, and none is cut off.
@@ -90,7 +99,7 @@ def network_figure(
         "x": points[:, 0],
         "y": points[:, 1],
         "mode": "markers",
-        "marker": {"size": size, "color": [(colours or {}).get(name, GREY) for name in positions]},
+        "marker": {"size": size, "color": [looks.colours.get(name, GREY) for name in positions]},
         "hovertext": list(map(hover_text, positions)),
         "hoverinfo": "text",
         "customdata": [[name] for name in positions],
@@ -99,7 +108,14 @@ def network_figure(
     }
     own = [place for place, link in enumerate(links) if link.a not in hubs]
     handles = _handles([links[i] for i in own], [curves[i] for i in own], points, NODE_CLEARANCE / radius)
-    return figure.add_traces([*_lines(links, curves), *_legend(links), *handles, *_hubs(hubs), nodes])
+    return figure.add_traces([*_lines(links, curves), *_legend(links), *_key(looks), *handles, *_hubs(hubs), nodes])
+
+
+def _key(looks: NodeLooks) -> list[dict[str, Any]]:
+    return [
+        {"x": [None], "y": [None], "mode": "markers", "marker": {"color": colour, "size": 10}, "name": literal(words)}
+        for words, colour in looks.key.items()
+    ]
 
 
 def _hubs(hubs: Positions) -> list[dict[str, Any]]:

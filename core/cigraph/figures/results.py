@@ -6,18 +6,16 @@ import plotly.graph_objects as go
 
 from cigraph.estimators.penalised.model import PenaltyPath
 from cigraph.estimators.penalised.solution import PenalisedSolution
+from cigraph.evidence.variance import ExplainedVariance
 from cigraph.figures import stability
 from cigraph.figures.batch import consensus_figure
 from cigraph.figures.checks import worst_check_figure
 from cigraph.figures.conditions import comparison_figure
-from cigraph.figures.drivers import shares_figure
+from cigraph.figures.drivers import explained_figure, shares_figure
 from cigraph.figures.graph import graph_figure
-from cigraph.figures.model import GraphDrawing
 from cigraph.figures.penalised import scores_figure
 from cigraph.figures.portfolio import weights_figure
-from cigraph.model.base import Model
 from cigraph.model.drivers import Drivers
-from cigraph.model.ranking import Ranking
 from cigraph.portfolio.result import Portfolio
 from cigraph.result import Result
 from cigraph.stability.batch import Batch
@@ -27,9 +25,8 @@ from cigraph.stability.comparison import Comparison
 from cigraph.stability.rolling import Rolling
 
 _FIGURES: dict[type, Any] = {
-    Model: lambda model: GraphDrawing(model).figure(),
+    ExplainedVariance: explained_figure,
     Drivers: lambda drivers: shares_figure(drivers.shares),
-    Ranking: lambda ranking: ranking.best.plot(),
     PenalisedSolution: lambda solution: graph_figure(solution.graph),
     PenaltyPath: lambda path: scores_figure(path, path.best.row),
     Bootstrap: stability.interval_figure,

@@ -14,7 +14,9 @@ from cigraph.model.autoregression.dual import DualPoint, transition_of
 from cigraph.model.drivers import Drivers
 from cigraph.model.estimate import Estimate, LinkEstimates, Refitter
 from cigraph.model.filters import Filtered
+from cigraph.model.levels import Nodes, nodes_at_each_level
 from cigraph.model.main_links import main_links
+from cigraph.model.plots import ModelPlots
 from cigraph.model.scales import Scale, scale_of
 from cigraph.model.space import GraphSpace, Pair
 from cigraph.model.spectra import Spectra, midpoint_frequencies, spectra_of
@@ -23,21 +25,20 @@ from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.moments import LagMoments
 from cigraph.preparation.prepared import Prepared
 from cigraph.progress import ProgressCallback, silent
-from cigraph.result import Result, records
+from cigraph.result import records
 from cigraph.settings.base import Settings
 from cigraph.work import Work
 
 if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
     from cigraph.evidence.evidence import Evidence
+    from cigraph.evidence.variance import ExplainedVariance
 
 # What a refit chooses anew: only the coefficients, the graph too, or the lag as well.
 Freedom = Literal["coefficients", "graph", "lag"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Model(Result, ABC):
+class Model(ModelPlots, ABC):
     """A graph of the channels, with a spectrum at any frequency and a score. A lower score is better."""
 
     prepared: Prepared
@@ -126,6 +127,11 @@ class Model(Result, ABC):
         """With any that join at a slower step."""
         slower = [name for part in self.parts or [self] for model in part.slower[::-1] for name in model.channels]
         return tuple(dict.fromkeys([*self.channels, *slower] if self.parts else [*slower, *self.channels]))
+
+    @cached_property
+    def levels(self) -> dict[str, Nodes]:
+        """The nodes among the "channels" and, if the data have them, the "sites" and the "quantities"."""
+        return nodes_at_each_level(self.prepared.catalogue, self.all_channels)
 
     @property
     def series(self) -> Prepared:
@@ -274,29 +280,6 @@ class Model(Result, ABC):
         spectra = self.spectra(frequencies)
         return spectra.frame(spectra.partial_coherence)
 
-    def plot_spectra(self, *channels: str) -> "go.Figure":
-        """Draw the model's spectra over those measured from the series, as the Spectra page does.
-
-        Parameters
-        ----------
-        *channels : str
-            Two names give that pair's figure, and more give a grid. By default, a grid of up to eight.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
-
-        Examples
-        --------
-        >>> frame, _ = cigraph.simulate(channels=4, rows=500)
-        >>> figure = cigraph.rank_graphs(frame).best.plot_spectra("x1", "x2")
-        """
-        from cigraph.figures.spectra import ModelSpectra, pair_figure, spectra_grid
-
-        names = [str(name) for name in channels]
-        spectra = ModelSpectra.of(self.holding(*names) if names else self)
-        return pair_figure(spectra, names[0], names[1]) if len(names) == 2 else spectra_grid(spectra, names)
-
     def cross_correlation(self, a: str, b: str) -> pd.DataFrame:
         """How two channels move together at each delay, with all others held fixed and their own memory taken out.
 
@@ -322,41 +305,29 @@ class Model(Result, ABC):
 
         return cross_correlation(self, str(a), str(b))
 
-    def plot_delays(self, a: str, b: str) -> "go.Figure":
-        """Draw `cross_correlation`.
+    @enough_memory()
+    def explained_variance(self, progress: ProgressCallback | None = None) -> "ExplainedVariance":
+        """How much of each channel the cycles, the adjusted channels, the other channels and its own past explain.
 
         Parameters
         ----------
-        a, b : str
+        progress : callable, optional
 
         Returns
         -------
-        plotly.graph_objects.Figure
-
-        Examples
-        --------
-        >>> frame, _ = cigraph.simulate(channels=3, rows=500)
-        >>> figure = cigraph.rank_graphs(frame).best.plot_delays("x1", "x2")
-        """
-        from cigraph.figures.time import delay_figure
-
-        return delay_figure(self.cross_correlation(a, b), str(a), str(b), self.prepared.step)
-
-    def plot_scales(self) -> "go.Figure":
-        """Draw each link's strength at each step that was examined.
-
-        Returns
-        -------
-        plotly.graph_objects.Figure
+        ExplainedVariance
+            With a `table` of shares, which are checked on held-out rows, a `summary` and a `plot`.
 
         Examples
         --------
         >>> frame, _ = cigraph.simulate(channels=3, rows=2000)
-        >>> figure = cigraph.rank_graphs(frame).best.plot_scales()
+        >>> shares = cigraph.rank_graphs(frame, adjust="x3").best.explained_variance().table
+        >>> list(shares.index)
+        ['x1', 'x2']
         """
-        from cigraph.figures.time import scales_figure
+        from cigraph.evidence.variance import explained_variance
 
-        return scales_figure(self.evidence)
+        return explained_variance(self, progress or silent)
 
     def outline(self) -> dict[str, Any]:
         """The part of the JSON that needs no evidence."""
@@ -377,12 +348,22 @@ class Model(Result, ABC):
             "scales": list(self.scales),
             "longest_delay": self.evidence.wording.reach,
             "pairs": records(self.evidence.with_sentences()),
+            "levels": {
+                level: {
+                    "nodes": {node: list(channels) for node, channels in self.levels[level].items()},
+                    "summary": own.summary,
+                    "pairs": records(own.with_sentences()),
+                }
+                for level, own in self.evidence.levels.items()
+            },
+            "replicates": [list(group) for group in self.evidence.replicates],
         } | (self.drivers.to_dict() if self.drivers else {})
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = {"pairs": self.pairs, "coefficients": self.coefficients.reset_index(allow_duplicates=True)}
         if len(self.scales) > 1:
             tables["pairs_by_scale"] = self.evidence.by_scale
+        tables |= {f"pairs_of_{level}": own.table for level, own in self.evidence.levels.items()}
         return tables | (self.drivers.tables() if self.drivers else {})
 
     def _display(self) -> tuple[str, pd.DataFrame]:

@@ -1,5 +1,6 @@
 """What a model says of the common drivers and the sensors' noise behind a series."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +39,14 @@ class Drivers(Result):
         if self.noisy:
             parts.append(f"noise in {counted(len(self.noisy), 'sensor')}")
         return short_list(parts) or "neither drivers nor noise"
+
+    def reach_of(self, node_of: Mapping[str, str]) -> dict[str, dict[str, float]]:
+        """For each driver, the nodes that it reaches, with its largest share of one of their channels' variance."""
+        reach: dict[str, dict[str, float]] = {name: {} for name in self.names}
+        for name, shares in reach.items():
+            for channel in filter(node_of.__contains__, self.reached[name]):
+                shares[node_of[channel]] = max(abs(self.reach[name][channel]), shares.get(node_of[channel], 0))
+        return reach
 
     def sentence(self, driver: str) -> str:
         channel, correlation = self.resembles[driver]

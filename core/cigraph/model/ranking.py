@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import networkx as nx
 import numpy as np
@@ -14,6 +14,9 @@ from cigraph.model.space import pair_list
 from cigraph.result import Result
 from cigraph.settings.ranking import RankSettings, spell_lags
 from cigraph.words import counted
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -170,6 +173,10 @@ class Ranking(ModelList):
             "notes": list(self.notes),
             "models": [model.outline() for model in self.models],
         } | self.in_row(row).findings()
+
+    def plot(self, **display: Any) -> "go.Figure":
+        """Draw the best model's graph, with the keywords of `Model.plot`."""
+        return self.best.plot(**display)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"ranking": self.table.reset_index()}

@@ -33,7 +33,9 @@ class GraphSpace:
     ) -> Self:
         """The space for a series, after checking the user's names against it."""
         for name in adjust:
-            _check_name(prepared, name)
+            if not channels_named(prepared, [name]):
+                _check_name(prepared, next(iter(prepared.catalogue.columns(name)), name))
+        adjust = channels_named(prepared, adjust)
         if len(set(all_channels(prepared)) - set(adjust)) < 2:
             raise DataError(
                 "A graph needs at least two channels besides those adjusted for. Adjust for fewer, or add some."
@@ -111,6 +113,12 @@ def all_channels(prepared: Prepared) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*slowest, *own]))
 
 
+def channels_named(prepared: Prepared, names: Iterable[str]) -> tuple[str, ...]:
+    """The channels that these names, sites, quantities and patterns stand for."""
+    among = all_channels(prepared)
+    return tuple(dict.fromkeys(channel for name in names for channel in prepared.catalogue.channels(name, among)))
+
+
 def never_together(moments: LagMoments) -> Flags:
     return upper(moments.pair_share) == 0
 
@@ -149,5 +157,7 @@ def _check_name(prepared: Prepared, name: str) -> None:
         raise DataError(
             f"The channel '{name}' was left out ({reason}). Keep it with the option keep, or do not name it."
         )
+    if parts := [part for part, column in prepared.made_from if column == name]:
+        raise DataError(f"The direction '{name}' is modelled as {short_list(parts)}. Name one of those.")
     if name not in all_channels(prepared):
         raise unknown_name("channel", name, all_channels(prepared))

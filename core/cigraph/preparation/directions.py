@@ -1,7 +1,7 @@
 """Compass directions, in which 359° lies next to 0°. Each enters as its east and north parts."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -31,10 +31,13 @@ def parts_of(name: str, degrees: Floats) -> dict[str, Floats]:
     return {part: project(angles) for part, project in zip(part_names(name), _PARTS.values(), strict=True)}
 
 
-def by_column(settings: PreparationSettings, columns: Iterable[str]) -> PreparationSettings:
-    """The settings with each part of a direction named by the column that it is made from."""
+def by_column(
+    settings: PreparationSettings, columns: Iterable[str], averages: Mapping[str, Sequence[str]]
+) -> PreparationSettings:
+    """The settings with each part of a direction, and each average, named by a column that it is made from."""
     names = set(columns)
     origins = {part: name for name in names for part in part_names(name) if part not in names}
+    origins |= {name: sensors[0] for name, sensors in averages.items()}
     return replace(
         settings,
         channels=tuple(origins.get(name, name) for name in settings.channels),

@@ -161,7 +161,9 @@ class _Spectrum:
             if trial and self._off_harmonic(line, trial, _LOW_HARMONIC) <= 2 * _ON_HARMONIC:
                 lengths.append(trial)
             elif not self._is_explained(line, lengths, explained):
-                return self._length_behind(self._refined(line, channel), channel)
+                found = self._length_behind(self._refined(line, channel), channel)
+                # A sharp pulse is strongest in its high harmonics, and may yet be a waiting cycle.
+                return None if found in waiting else found
             explained.append(line)
         return None
 

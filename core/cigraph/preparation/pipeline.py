@@ -32,8 +32,10 @@ def run_preparation(table: Any, settings: PreparationSettings, progress: Progres
         readings = run_steps(TABLE_STEPS, readings_of(given, settings, logbook), logbook)
         groups = [list(readings.channels)] if settings.plain else groups_in_time(readings)
         if len(groups) == 1:
-            return at_each_step(readings, logbook, given, progress)
-        return _apart(readings, groups, logbook, given, progress)
+            prepared = at_each_step(readings, logbook, given, progress)
+        else:
+            prepared = _apart(readings, groups, logbook, given, progress)
+    return replace(prepared, settings=settings)  # as the user spelled them
 
 
 def _apart(
@@ -54,4 +56,4 @@ def _apart(
             logbook.left_out |= dict.fromkeys(group, "recorded at other times than the rest")
         else:
             parts.append(part)
-    return replace(joined(parts, readings.channels), settings=readings.settings).noted([], logbook.left_out)
+    return joined(parts, readings.channels).noted([], logbook.left_out)

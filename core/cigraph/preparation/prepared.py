@@ -10,11 +10,14 @@ import pandas as pd
 
 from cigraph.errors import short_list, unknown_name
 from cigraph.numerics import Flags, Floats, Integers
+from cigraph.preparation.catalogue import Catalogue
 from cigraph.preparation.columns import runs_of
 from cigraph.preparation.components import Component
 from cigraph.preparation.logbook import left_out_notes
+from cigraph.preparation.merging import REPEATED
 from cigraph.preparation.moments import LagMoments, expected_moments, lag_vectors, observed_share, with_some_noise
 from cigraph.preparation.rarity import OWN_LAG, evidence_shares
+from cigraph.preparation.table import catalogue_of
 from cigraph.settings.preparation import PreparationSettings
 
 LOW_WEIGHT = 0.5
@@ -63,6 +66,20 @@ class Prepared:
     def left_out_notes(self) -> tuple[str, ...]:
         """The notes that name the channels that were left out, one for each reason."""
         return tuple(left_out_notes(self.left_out))
+
+    @property
+    def missing_channels(self) -> str:
+        """What must be said beside a graph: which channels it lacks, in a sentence or two. Empty if none."""
+        lost = [(name, reason) for name, reason in self.left_out if reason != REPEATED]
+        notes = left_out_notes(lost)
+        if len(notes) <= 2 and len(lost) <= 6:
+            return " ".join(notes)
+        return f"Left out {short_list(name for name, _ in lost)}; the notes on the data say why."
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        """Each channel's site and quantity."""
+        return catalogue_of(self.table, self.settings)
 
     @property
     def cycles(self) -> Floats:

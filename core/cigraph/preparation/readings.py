@@ -7,6 +7,7 @@ from typing import Self
 import pandas as pd
 
 from cigraph.preparation.cadence import Cadence
+from cigraph.preparation.catalogue import Catalogue
 from cigraph.preparation.limits import Limit
 from cigraph.preparation.timeline import Timeline
 from cigraph.settings.preparation import PreparationSettings
@@ -19,6 +20,7 @@ class Readings:
     settings: PreparationSettings
     table: pd.DataFrame  # floats, in time order; gaps are NaN
     timeline: Timeline
+    catalogue: Catalogue
     judged: bool  # the reader has already dealt with counters, missing codes and repeated times
     end_stamps: bool  # a stamp marks the end of its interval
     runs: tuple[tuple[str, pd.Timestamp], ...]  # each trial's name, and its start on the timeline

@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api import types
 
 from cigraph.errors import DataError, unknown_name
+from cigraph.preparation.catalogue import Catalogue
 from cigraph.preparation.directions import by_column
 from cigraph.preparation.logbook import Logbook
 from cigraph.preparation.readings import Readings
@@ -30,7 +31,9 @@ _OFFSET = r":\d\d(?:\.\d+)? ?(?:Z|[+-]\d\d:?\d\d)$"
 
 def readings_of(given: pd.DataFrame, settings: PreparationSettings, logbook: Logbook) -> Readings:
     """The tidy table, with what the reader says of it in `attrs`."""
-    table = tidy(given, by_column(settings, _unique_names(given.columns)), logbook)
+    catalogue = catalogue_of(given, settings)
+    settings = catalogue.spelled_out(settings)
+    table = tidy(given, by_column(settings, catalogue.facts, catalogue.together), logbook)
     check_rows(len(table))
     check_channels(list(table.columns), logbook)
     timed = table.index.dtype.kind in "mM"
@@ -49,10 +52,15 @@ def readings_of(given: pd.DataFrame, settings: PreparationSettings, logbook: Log
         settings=settings,
         table=table,
         timeline=timeline,
+        catalogue=catalogue,
         judged=bool(given.attrs.get("judged")),
         end_stamps=timeline.kind != "rows" and given.attrs.get("stamps") == "end",
         runs=tuple((name, timeline.times[row]) for row, name in firsts.items()),
     )
+
+
+def catalogue_of(given: pd.DataFrame, settings: PreparationSettings) -> Catalogue:
+    return Catalogue.of(given.set_axis(_unique_names(given.columns), axis=1), settings)
 
 
 def _without_repeated_times(table: pd.DataFrame, logbook: Logbook) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from cigraph.preparation.cadence import cadences_of
 from cigraph.preparation.directions import is_direction, part_names, parts_of
 from cigraph.preparation.limits import limits_of
 from cigraph.preparation.logbook import Logbook, Step
+from cigraph.preparation.merging import average_replicates, leave_out_repeats
 from cigraph.preparation.readings import Readings
 from cigraph.preparation.screening import unusable
 from cigraph.preparation.unmeasured import unmeasured
@@ -108,11 +109,13 @@ def split_directions(readings: Readings) -> tuple[Readings, Logbook]:
 
 
 TABLE_STEPS: tuple[Step[Readings], ...] = (
+    leave_out_repeats,
     drop_missing_codes,
     leave_out_counters,
     leave_out_unusable,
     find_cadences,
     set_faults_aside,
     leave_out_unusable,  # nothing may be left of a channel
+    average_replicates,
     split_directions,
 )

@@ -14,6 +14,7 @@ import pandas as pd
 from cigraph.analysis.analysis import Analysis
 from cigraph.analysis.from_results import analysis_of
 from cigraph.analysis.recipe import SPELLINGS, Recipe
+from cigraph.evidence.variance import explained_if_possible
 from cigraph.outputs import EXPORT, write_output
 from cigraph.public import public
 from cigraph.result import PAIR_COLUMNS, Result
@@ -80,9 +81,13 @@ def exports_of(analysis: Analysis) -> dict[str, str]:
     else:
         files |= _files_of(listed, SPELLINGS[analysis.estimator].variable, listed.to_dict(model.row))
         files |= {f"{name}.csv": to_csv(table) for name, table in model.tables().items()}
-    graph = model.evidence.graph()
-    graph.graph["describes"] = model.description
-    files["graph.graphml"] = to_graphml(graph)
+    if explained := analysis.explained or explained_if_possible(model):
+        files |= {f"{name}.csv": to_csv(table) for name, table in explained.tables().items()}
+    levels = {f"graph_of_{level}": evidence for level, evidence in model.evidence.levels.items()}
+    for name, evidence in {"graph": model.evidence, **levels}.items():
+        graph = evidence.graph()
+        graph.graph["describes"] = model.description
+        files[f"{name}.graphml"] = to_graphml(graph)
     for number, (question, finding) in enumerate(analysis.findings.items(), 1):
         name = SPELLINGS[question.topic].variable
         files |= _files_of(finding, name, finding.to_dict(), folder=f"stability_{number}/")

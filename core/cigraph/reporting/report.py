@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import jinja2
@@ -14,12 +15,15 @@ from cigraph.analysis.analysis import Analysis
 from cigraph.analysis.from_results import analysis_of
 from cigraph.analysis.recipe import Recipe
 from cigraph.estimators.penalised.model import PenalisedModel, PenaltyPath
+from cigraph.evidence.variance import explained_if_possible
 from cigraph.figures.batch import source_figure, votes_figure
 from cigraph.figures.conditions import further_figures
 from cigraph.figures.drivers import courses_figure
+from cigraph.figures.model import GraphDrawing
 from cigraph.figures.penalised import blocks_figure, scores_figure
 from cigraph.figures.portfolio import volatility_figure
 from cigraph.figures.style import TOUCH_HTML, chart_config
+from cigraph.figures.time import scales_figure
 from cigraph.model.base import Model
 from cigraph.model.ranking import Ranking
 from cigraph.model.scores import samples_needed
@@ -51,7 +55,7 @@ def report(result: Result, path: str | os.PathLike[str], findings: Iterable[Find
     findings : iterable, optional
         Results of `bootstrap_graph`, `rolling_graphs`, `compare_groups` and `check_model` about the same model.
     **display
-        `row` chooses a model of a list. `min_strength`, `fainter`, `scale` and `centre` say how its graph is drawn.
+        `row` chooses a model of a list. The keywords of `Model.plot`, such as `nodes`, say how its graph is drawn.
 
     Examples
     --------
@@ -92,7 +96,9 @@ def _about_batch(analysis: Analysis, batch: Batch) -> dict[str, Any]:
 
 
 def _about_model(analysis: Analysis, model: Model) -> dict[str, Any]:
-    drawing, listed, pairs = drawing_of(analysis, model), analysis.model_list, model.pairs
+    drawing, listed = drawing_of(analysis, model), analysis.model_list
+    evidence = model.evidence.at(drawing.display.nodes)
+    pairs = evidence.table
     if len(pairs) > MOST_PAIRS:
         is_drawn = pairs["verdict"] == "linked" if drawing.display.fainter else pairs["main"]
         pairs = pairs[is_drawn | (pairs["rule"] != "")]
@@ -100,9 +106,12 @@ def _about_model(analysis: Analysis, model: Model) -> dict[str, Any]:
     return {
         "model": model,
         "drawing": drawing,
-        "graph": drawing.figure(height=460 + 4 * min(len(drawing.positions), 72)),
-        "blocks": _blocks(model, drawing.groups),
-        "scales": model.plot_scales() if len(model.scales) > 1 and pairs["main"].any() else None,
+        "evidence": evidence,
+        "graph": _figure(drawing),
+        "other_levels": [(other, _figure(other)) for other in _other_levels(drawing)],
+        "explained": analysis.explained or explained_if_possible(model),
+        "blocks": blocks_figure(model.solution, drawing.channel_order) if isinstance(model, PenalisedModel) else None,
+        "scales": scales_figure(evidence) if len(model.scales) > 1 and pairs["main"].any() else None,
         "courses": courses_figure(model.drivers) if model.drivers and model.driver_count else None,
         "ranking": listed if isinstance(listed, Ranking) else None,
         "path": scores_figure(listed, model.row) if isinstance(listed, PenaltyPath) else None,
@@ -125,10 +134,13 @@ def _further(analysis: Analysis, finding: Finding) -> dict[str, go.Figure]:
     return further_figures(finding, analysis.view, finding is analysis.result)
 
 
-def _blocks(model: Model, groups: list[list[str]]) -> go.Figure | None:
-    if not isinstance(model, PenalisedModel):
-        return None
-    return blocks_figure(model.solution, [name for group in groups for name in group])
+def _figure(drawing: GraphDrawing) -> go.Figure:
+    return drawing.figure(height=460 + 4 * min(len(drawing.positions), 72))
+
+
+def _other_levels(drawing: GraphDrawing) -> list[GraphDrawing]:
+    levels: list[Any] = [level for level in drawing.model.levels if level != drawing.display.nodes]
+    return [replace(drawing, display=replace(drawing.display, nodes=level, centre=None)) for level in levels]
 
 
 def figure_page(title: str, figures: Mapping[str, go.Figure]) -> str:

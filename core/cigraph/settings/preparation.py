@@ -14,7 +14,16 @@ class PreparationSettings(Settings):
     """`plain` turns off every step but the grid and the gaps. What the user asks for, such as a transform, stays."""
 
     plain: bool = option(False, "The papers' procedure: subtract means, fill gaps, and nothing else.")
-    channels: Names = option((), "Analyse this channel (repeat for each).", flag="--channel", metavar="NAME")
+    channels: Names = option(
+        (), "Analyse this channel, site, quantity or pattern (repeat for each).", flag="--channel", metavar="NAME"
+    )
+    sites: Pairs = option((), "Put these channels at this site (repeat for each).", flag="--site", metavar="NAME SITE")
+    quantities: Pairs = option(
+        (), "Say what these channels measure (repeat for each).", flag="--quantity", metavar="NAME QUANTITY"
+    )
+    together: Pairs = option(
+        (), "Average these replicate sensors into one channel (repeat for each).", metavar="NAME NEW_NAME"
+    )
     keep: Names = option((), "Keep a channel that would be left out (repeat for each).", metavar="NAME")
     start: str | None = option(None, "The first time to use, or the first row if there are no times.", metavar="TIME")
     end: str | None = option(None, "The last time to use; a date means all of that day.", metavar="TIME")

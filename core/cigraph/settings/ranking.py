@@ -15,7 +15,9 @@ LARGEST_LAG = 60
 
 @dataclass(frozen=True, kw_only=True)
 class AdjustSettings(Settings):
-    adjust: Names = option((), "Hold this channel fixed, but leave it out of the graph (repeatable).", metavar="NAME")
+    adjust: Names = option(
+        (), "Hold this channel, site, quantity or pattern fixed, but do not draw it (repeatable).", metavar="NAME"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

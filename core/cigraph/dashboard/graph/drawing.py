@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from cigraph.dashboard.controls import choose_view, control, show_value
+from cigraph.dashboard.graph.grouping import choose_colour, choose_level
 from cigraph.dashboard.graph.panels import PAIR_TAB, open_pair
 from cigraph.dashboard.graph.places import ask_for_places
 from cigraph.dashboard.graph.variants import VARIANTS, compare_with, stop_comparing
@@ -29,17 +30,20 @@ def draw_graph(selection: Selection) -> None:
     height = 460 if len(graph) <= CROWDED else 510
     has_scales = len(selection.model.scales) > 1 and not selection.searching
     views = [GRAPH, MATRIX, *[SCALES] * has_scales, *(VARIANTS if selection.ranking else ())]
-    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", gap=None):
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", gap="xxsmall"):
         view = choose_view("View", views, "view")
+        if view not in VARIANTS:
+            choose_level(drawing)
         with st.popover("Display", icon=":material/tune:", type="tertiary"):
             _display_options(drawing)
-            ask_for_places(selection.model.all_channels)
+            choose_colour(drawing)
+            ask_for_places(drawing)
 
     def clicked(names: Sequence[str]) -> None:
         if len(names) == 1:
-            choose(centre=None if names[0] == drawing.display.centre else names[0])
+            choose(centre=None if names[0] == drawing.centre else names[0])
         else:
-            open_pair(selection, names)
+            open_pair(selection, names if other is not None else selection.channels_behind(names))
 
     if view not in VARIANTS:
         stop_comparing()
@@ -52,10 +56,10 @@ def draw_graph(selection: Selection) -> None:
         figure = scales_figure(drawing.evidence)
         caption = "Each link's strength at each step. A slower step keeps only the slower changes. Click a cell."
     elif other is not None:
-        figure = figures.change_figure(selection.model.graph, other, drawing.positions, height=height - 40)
+        figure = figures.change_figure(selection.model.graph, other, selection.channel_positions, height=height - 40)
         caption = "Every edge at the series' own step; wider is stronger."
     else:
-        selected = selection.pair if selection.analysis.view.get("panel") == PAIR_TAB else ()
+        selected = selection.node_pair if selection.analysis.view.get("panel") == PAIR_TAB else ()
         figure, caption = drawing.figure(height, selected), _caption(drawing)
     show_figure(figure, "graph", clicked)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -89,7 +93,7 @@ def _display_options(drawing: GraphDrawing) -> None:
         st.selectbox,
         "Only one channel and its neighbours",
         "centre",
-        drawing.display.centre,
+        drawing.centre,
         lambda name: choose(centre=name),
         options=list(drawing.graph),
         placeholder="All channels",
@@ -113,8 +117,8 @@ def _caption(drawing: GraphDrawing) -> str:
         sentences.append("An arrow starts at the channel that leads.")
     if drawing.colours_groups:
         sentences.append("A dot's colour marks a closely linked group.")
-    if drawing.display.centre:
-        return " ".join(
-            [*sentences, f"Only {drawing.display.centre} and its neighbours are drawn. Click it to see all."]
-        )
+    if drawing.on_places:
+        sentences.append(drawing.on_places)
+    if drawing.centre:
+        return " ".join([*sentences, f"Only {drawing.centre} and its neighbours are drawn. Click it to see all."])
     return " ".join([*sentences, "Click a link to read about it."])

@@ -27,6 +27,7 @@ from cigraph.model.base import Model
 from cigraph.model.drivers import Drivers
 from cigraph.model.ranking import Ranking
 from cigraph.model.space import pair_list
+from cigraph.settings.display import RowSettings
 from cigraph.settings.ranking import CRITERIA, RankSettings
 from cigraph.words import counted
 
@@ -95,6 +96,16 @@ def _draw_drivers(drivers: Drivers) -> None:
         offer_csv(drivers.tables()["driver_courses"], "driver courses")
 
 
+def draw_explained(selection: Selection) -> None:
+    model, question = selection.model, selection.analysis.question(RowSettings)
+    if explained := run_job("explained", "explained", model.explained_variance, (model,), question).value:
+        st.markdown(as_markdown(explained.summary))
+        show_figure(explained.plot(), "explained_variance")
+        hint = "" if model.space.adjusted else " Adjust for channels, such as the weather, to see their share apart."
+        st.caption(as_markdown(" ".join(explained.notes) + hint))
+        offer_csv(explained.table.reset_index(), "explained variance")
+
+
 def open_pair(selection: Selection, pair: Sequence[str]) -> None:
     selection.select_pair(pair)
     look_at(panel=PAIR_TAB)
@@ -148,9 +159,8 @@ def _in_numbers(model: Model, best: Model) -> str:
 
 def draw_caveats(selection: Selection) -> None:
     """What must be seen beside the graph: channels that are not in it, and the truth where that is known."""
-    left_out = selection.model.prepared.left_out_notes
-    if left_out:
-        st.markdown(f":orange[:material/warning: {as_markdown(' '.join(left_out))}]")
+    if missing := selection.model.prepared.missing_channels:
+        st.markdown(f":orange[:material/warning: {as_markdown(missing)}]")
     draw_truth(selection.analysis.source, selection.drawing.drawn)
 
 
@@ -228,7 +238,7 @@ def draw_all_pairs(selection: Selection, evidence: Evidence) -> None:
     number, text = st.column_config.NumberColumn, st.column_config.TextColumn
     flip = "How much worse the score is with this edge removed, or added if it is absent."
     columns = {
-        "channel_a": text("Channel"),
+        "channel_a": text("Between"),
         "channel_b": text("and"),
         "verdict": text(
             "Verdict", help="Negligible: any link is tiny. Undecided: no edge, but one cannot be ruled out."
@@ -250,7 +260,8 @@ def draw_all_pairs(selection: Selection, evidence: Evidence) -> None:
     }
 
     def clicked(row: int) -> None:
-        open_pair(selection, tuple(table.loc[row, ["channel_a", "channel_b"]]))
+        open_pair(selection, selection.channels_behind(list(table.loc[row, ["channel_a", "channel_b"]])))
 
-    st.markdown(as_markdown(evidence.sentence(*selection.pair)))
+    if selection.node_pair:
+        st.markdown(as_markdown(evidence.sentence(*selection.node_pair)))
     show_table(shown[list(columns)], "pairs", clicked, column_config=columns, placeholder="")

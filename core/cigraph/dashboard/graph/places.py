@@ -1,74 +1,59 @@
-"""Channels placed by the coordinates in a small table."""
+"""Coordinates from a small table."""
 
 import re
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from cigraph.dashboard.controls import viewed
-from cigraph.dashboard.state import current, look_at
-from cigraph.dashboard.text import as_markdown
+from cigraph.dashboard.controls import control
+from cigraph.dashboard.state import choose
 from cigraph.dashboard.uploads import drop_zone
 from cigraph.errors import DataError, short_list
-from cigraph.figures.placement import Positions, on_ring
+from cigraph.figures.maps import places_by_name
+from cigraph.figures.model import GraphDrawing
 from cigraph.reading.interpretation import text_table
 from cigraph.reading.sources import Upload
+from cigraph.settings.display import DisplaySettings
 
 _ACROSS, _UP = r"(lon|long|lng|longitude|x|east|easting)\b", r"(lat|latitude|y|north|northing)\b"
 _WANTED = "Give a CSV file with a column of names, and columns named latitude and longitude, or x and y."
 
 
-def ask_for_places(channels: Sequence[str]) -> None:
+def ask_for_places(drawing: GraphDrawing) -> None:
+    names = [*drawing.model.all_channels, *drawing.model.prepared.catalogue.sites]
+
     def take(uploads: list[Upload]) -> None:
-        look_at(places=dict(on_map(read_places(uploads[0].content), channels)), use_places=True)
+        choose(**read_places(uploads[0].content, names), on_map=True)
 
-    help = f"{_WANTED} A name is that of a channel, or of a station that is part of its channels' names."
-    drop_zone("Place channels by coordinates", "coordinates", take, max_upload_size=1, help=help)
-    if places := current().view.get("places"):
-        viewed(st.toggle, "Use the coordinates", "use_places", True)
-        if unplaced := [name for name in channels if name not in places]:
-            st.caption(as_markdown(f"They lack {short_list(unplaced)}, so the channels stand in a ring."))
+    help = f"{_WANTED} A name is that of a site, of a channel, or a part of its channels' names."
+    drop_zone("Place by coordinates", "coordinates", take, max_upload_size=1, help=help)
+    if drawing.possible_map:
+        control(st.toggle, "on_map", "Use the coordinates")
 
 
-def read_places(content: bytes) -> dict[str, tuple[float, float]]:
-    """Each name's place, with east and north on one scale."""
+def read_places(content: bytes, names: list[str]) -> dict[str, Any]:
+    """The settings that place these sites or channels."""
     try:
         table = text_table(content)
         headings = {column.lower().replace("_", " "): column for column in table}
         across, up = [next(headings[key] for key in headings if re.match(axis, key)) for axis in (_ACROSS, _UP)]
         labels = [column for column in table if column not in (across, up)]
-        x, y = (table[column].str.replace(",", ".").astype(float).to_numpy() for column in (across, up))
+        is_plan = not up.strip().lower().startswith("lat")
+        axes = (across, up) if is_plan else (up, across)
+        points = np.column_stack([table[column].str.replace(",", ".").astype(float) for column in axes])
     except (ValueError, StopIteration):
         raise DataError(f"The table of coordinates cannot be read. {_WANTED}") from None
-    if not labels or not len(table) or not np.isfinite([x, y]).all():
+    if not labels or not len(table) or not np.isfinite(points).all():
         raise DataError(f"The table of coordinates is incomplete. {_WANTED}")
-    if up.strip().lower().startswith("lat"):
-        x = np.unwrap(x, period=360) * np.cos(np.radians(y.mean()))
-    return {
-        name.strip(): (x[row], y[row]) for column in labels for row, name in enumerate(table[column]) if name.strip()
+    coordinates = {
+        label.strip(): f"{first},{second}"
+        for column in labels
+        for label, (first, second) in zip(table[column], points.tolist(), strict=True)
+        if label.strip()
     }
-
-
-def on_map(places: dict[str, tuple[float, float]], channels: Sequence[str]) -> Positions:
-    """Each channel at the place with the longest name that its own contains. Those that share one circle it."""
-    sites: dict[tuple[float, float], list[str]] = {}
-    unplaced: list[str] = []
-    for channel in channels:
-        words = f" {_words(channel)} "
-        matches = [name for name in places if name == channel or f" {_words(name)} " in words]
-        (sites.setdefault(places[max(matches, key=len)], []) if matches else unplaced).append(channel)
-    if unplaced:
-        raise DataError(f"The table has no coordinates for {short_list(unplaced)}. Add rows with these names.")
-    points = np.array(list(sites))
-    points = (points - (points.min(axis=0) + points.max(axis=0)) / 2) / (np.ptp(points, axis=0).max() / 1.8 or 1)
-    radius = 0.06 if len(sites) > 1 else 1
-    return {
-        channel: (x + radius * across * (len(names) > 1), y + radius * up * (len(names) > 1))
-        for (x, y), names in zip(points, sites.values(), strict=True)
-        for channel, (across, up) in on_ring([names]).items()
-    }
-
-
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", name.casefold())) or name
+    places = DisplaySettings(coordinates=tuple(coordinates.items()), plan=is_plan).places
+    if len(set(places_by_name(places, names).values())) < 2:
+        raise DataError(f"The table has coordinates for at most one of {short_list(names)}. Add rows with such names.")
+    used = {label: text for label, text in coordinates.items() if places_by_name({label: places[label]}, names)}
+    return {"coordinates": used, "plan": is_plan}

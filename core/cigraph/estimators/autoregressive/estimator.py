@@ -17,7 +17,7 @@ from cigraph.work import Work
 @one_blas_thread()
 def fit(prepared: Prepared, settings: FitSettings, progress: ProgressCallback) -> AutoregressiveModel:
     space = GraphSpace.of(prepared, settings.adjust).at_own_step(prepared)
-    check_pairs(prepared, settings.absent, settings.adjust)
+    check_pairs(prepared, settings.absent, space.adjusted)
     absent = [pair for pair in settings.absent if set(pair) <= set(space.names)]
     check_lag(prepared, settings.lag, settings.criterion)
     study = Study.of(prepared, space, settings, settings.lag)
