@@ -145,3 +145,10 @@ def test_gaps_that_recur_make_no_cycle_beside_the_daily_one():
 def test_chance_makes_no_cycle_among_many_channels():
     values = np.random.default_rng(2).standard_normal((4000, 400))
     assert _Spectrum([np.diff(values, axis=0)]).strongest_cycle([], []) is None
+
+
+def test_many_short_channels_without_memory_get_few_chance_edges():
+    tables = [np.random.default_rng(seed).standard_normal((200, 20)) for seed in range(5)]
+    models = [cigraph.rank_graphs(table, top=1, search="local", slower_steps=False).best for table in tables]
+    assert {model.lag for model in models} == {0}
+    assert sum(len(model.edges) for model in models) <= 5  # of 950 pairs; BIC's own price would let in 20

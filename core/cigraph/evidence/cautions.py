@@ -10,8 +10,9 @@ from scipy.spatial.distance import squareform
 from cigraph.model.autoregression.curvature import pair_curvatures, wald_costs
 from cigraph.model.autoregression.dual import DualPoint
 from cigraph.model.base import Model
+from cigraph.model.scores import Scoring
 from cigraph.model.strengths import Strengths
-from cigraph.numerics import Flags, Floats, Integers, upper
+from cigraph.numerics import Flags, Floats, Integers
 from cigraph.preparation.columns import runs_of
 from cigraph.preparation.moments import batches
 from cigraph.preparation.prepared import LOW_WEIGHT, Prepared
@@ -27,8 +28,8 @@ EPISODE_GAP = 6  # steps; jumps that are closer belong to one episode
 
 def edge_prices(model: Model) -> Floats:
     """Each pair's penalty per sample: less coherence earns no edge. It is BIC's, which stands clear of chance."""
-    shares = upper(model.moments.pair_share).clip(1 / model.samples, 1)
-    return (2 * model.lag + 1) * np.log(model.samples) / (shares * model.samples)
+    scoring = Scoring.of("bic", model.moments, np.ones(model.moments.channel_count))
+    return scoring.flat_edge_prices(model.lag) / model.samples
 
 
 def common_effects(strengths: Strengths, prices: Floats) -> Integers:

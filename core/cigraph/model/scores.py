@@ -49,18 +49,33 @@ class Scoring:
 
     def score_with(self, k: int, misfit: float, lag: int, absent: Flags) -> float:
         """The score of any model with k parameters, of which each edge has 2·lag + 1."""
-        penalty = self.price * (k + (2 * lag + 1) * float(self.surcharge @ ~absent))
+        penalty = self.price * k + float(self._edge_surcharges(lag) @ ~absent)
         if self.criterion == "aicc":
             penalty += 2 * k * (k + 1) / max(self.samples - k - 1, 1e-3)
         return penalty + self.optimism * k - 2 * self.log_likelihood(misfit)
 
     def edge_prices(self, lag: int, absent: Flags) -> Floats:
         """Each edge's penalty. For AICc it is the tangent at this graph, which convexity makes safe in lower bounds."""
-        prices = self.price * (1 + self.surcharge)
+        prices = self.flat_edge_prices(lag)
         if self.criterion == "aicc":
             k, samples = self.parameters(lag, absent), self.samples
-            prices += 2 * samples * (samples - 1) / (samples - k - 1) ** 2 - 2
-        return (2 * lag + 1) * (prices + self.optimism)
+            prices += (2 * lag + 1) * (2 * samples * (samples - 1) / (samples - k - 1) ** 2 - 2)
+        return prices
+
+    def flat_edge_prices(self, lag: int) -> Floats:
+        """Each edge's penalty, without AICc's correction."""
+        return (2 * lag + 1) * (self.price + self.optimism) + self._edge_surcharges(lag)
+
+    def _edge_surcharges(self, lag: int) -> Floats:
+        """What each edge costs beyond its parameters.
+
+        At lag 0 it has only one, and BIC would link one in fifty unrelated pairs of 200 samples. So it costs at least
+        2 log(pairs), about the most that chance gains for any of them.
+        """
+        own = charged = (2 * lag + 1) * self.price
+        if lag == 0 and self.criterion == "bic":
+            charged = max(own, 2 * math.log(max(len(self.surcharge), 1)))
+        return charged * self.surcharge + (charged - own)
 
     @property
     def price(self) -> float:

@@ -100,9 +100,7 @@ class UnderlyingModel(Model):
         if len(system.edges):
             coefficients[system.edges], covariances[system.edges] = system.links, quadratic.edge_covariances()
         scoring = Scoring.of(self.settings.criterion, self.moments, np.ones(system.channel_count))
-        gains = scoring.samples * half_square(coefficients, covariances) - width * scoring.price * (
-            1 + scoring.surcharge
-        )
+        gains = scoring.samples * half_square(coefficients, covariances) - scoring.flat_edge_prices(system.lag)
         return LinkEstimates(coefficients, 2 * covariances / scoring.samples, np.where(system.absent, -gains, gains))
 
     def refitter(self, freedom: Freedom = "graph") -> Refitter:

@@ -233,8 +233,7 @@ class SystemSearch:
 
     def _prices(self, system: System) -> Floats:
         """Each pair's, in units of misfit."""
-        each = self.scoring.price * (1 + self.scoring.surcharge) + self.scoring.optimism
-        return each * system.links.shape[1] / self.scoring.samples
+        return self.scoring.flat_edge_prices(system.lag) / self.scoring.samples
 
     def _with_fewer_edges(self, model: QuadraticModel) -> WhittlePoint | None:
         point, system = model.point, model.point.system
