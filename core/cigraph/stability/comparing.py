@@ -33,6 +33,7 @@ from cigraph.words import moment
 # The share of a group's rows that its lag must leave. Rows that were chosen by their values are worth more of a loss,
 # since what a short lag misses then differs between the groups.
 KEPT_BY_TIME, KEPT_BY_CONDITION = 0.5, 0.2
+PLENTY = 4  # times the samples that a lag needs; with fewer, no group can afford that loss
 
 
 @one_blas_thread()
@@ -195,7 +196,9 @@ def _largest_lag(group: RowGroup, wanted: int, kept: float) -> int | None:
     """Lag vectors lie wholly inside their group, so a long lag would leave few of a night's twelve hours."""
     for lag in range(wanted, min(wanted, 1) - 1, -1):
         samples = len(group.prepared.sample_rows(lag, group.rows))
-        if samples >= samples_needed(len(group.prepared.channels), lag) and (samples >= kept * group.size or lag <= 1):
+        needed = samples_needed(len(group.prepared.channels), lag)
+        share = kept if samples >= PLENTY * needed else KEPT_BY_TIME
+        if samples >= needed and (samples >= share * group.size or lag <= 1):
             return lag
     return None
 
