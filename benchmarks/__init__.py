@@ -1,1 +1,1 @@
-"""Speed and accuracy beside peers. Each module's `tables()` yields tables of docs/performance.md."""
+"""Speed and accuracy beside peers. A module's docstring and its `tables()` make its page in docs/measured."""

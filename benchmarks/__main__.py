@@ -1,7 +1,9 @@
-"""`python -m benchmarks [NAME…]` prints the measured tables of the docs."""
+"""`python -m benchmarks [NAME…]` prints each benchmark's tables, and writes its page in docs/measured."""
 
 import sys
 from importlib import import_module
+
+from benchmarks.page import write_page
 
 NAMES = (
     "ranking",
@@ -15,6 +17,8 @@ NAMES = (
     "time_scales",
     "underlying",
     "known",
+    "known_peers",
+    "papers",
     "stability",
     "conditions",
     "sites",
@@ -26,7 +30,11 @@ if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"No benchmark is named {', '.join(unknown)}. Choose from: {', '.join(NAMES)}.")
 for name in sys.argv[1:] or NAMES:
     try:
-        for table in import_module(f"benchmarks.{name}").tables():
+        benchmark, tables = import_module(f"benchmarks.{name}"), []
+        for table in benchmark.tables():
             print(table, flush=True)
+            tables.append(table)
     except (FileNotFoundError, ModuleNotFoundError) as error:
-        print(f"Skipped the rest of {name}: {error}", file=sys.stderr)
+        print(f"Skipped the rest of {name}, and left its page as it was: {error}", file=sys.stderr)
+    else:
+        write_page(name, benchmark.__doc__, tables)

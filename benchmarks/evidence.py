@@ -1,4 +1,9 @@
-"""Whether the p-values, verdicts and cautions mean what they say, and what they cost."""
+"""Verdicts, p-values and cautions.
+
+The simulations have 8 channels at lag 2 and a known graph. There are 40 of each length, and 20 with each fault. A
+perfect test gives p < 0.05 for 5% of the absent pairs, and calls no edge stronger than 0.01 negligible. The hardest
+case for that verdict is an edge that is only just stronger, which is tried on 60 series of each length with `plain`.
+"""
 
 from collections.abc import Iterator
 
@@ -7,8 +12,8 @@ import pandas as pd
 from scipy.stats import kstest
 
 from benchmarks.evidence_cases import CAUSES, WEAK, row_of, weak_edge
-from benchmarks.measure import SAMPLES, Table, reference_file, timed
-from benchmarks.preparation_cases import FAULTS, Fault, common_volatility, long_outages, lost_values, site_pairs
+from benchmarks.measure import Table
+from benchmarks.preparation_cases import FAULTS, Fault, common_volatility, long_outages, lost_values
 from cigraph import rank_graphs
 from cigraph.evidence.explain import explain
 from cigraph.evidence.wording import NEGLIGIBLE
@@ -34,14 +39,6 @@ def with_truth(rows: int, trials: int = TRIALS, fault: Fault = FAULTS["None"]) -
 
 def share(flags: pd.Series) -> str:
     return f"{flags.mean():.1%} of {len(flags)}"
-
-
-def across_sites() -> Table:
-    table = pd.concat(map(pairs_of, site_pairs()))
-    across = table[table.channel_a.str.split(":").str[0] != table.channel_b.str.split(":").str[0]]
-    flags = (across.p_value < 0.001, across.p_value < 0.05, across.verdict == "negligible", across.cautions.map(bool))
-    header = ("p < 0.001", "p < 0.05", "Negligible", "With a caution")
-    return Table("Pairs across two unrelated real sites", header, [[share(flag) for flag in flags]])
 
 
 def calibration(simulations: dict[str, pd.DataFrame]) -> Table:
@@ -72,21 +69,9 @@ def cautions(clean: pd.DataFrame) -> Table:
     return Table("Cautions", ("Caution", "Raised for its cause", "Raised on true edges of 0.05 or more"), rows)
 
 
-def cost() -> Table:
-    rows = []
-    for path in (SAMPLES / "london_marylebone_2004_hourly.csv", reference_file("series/beijing_2015_72ch.csv")):
-        series = pd.read_csv(path, index_col="time", parse_dates=True)
-        ranking_seconds, ranking = timed(lambda series=series: rank_graphs(series, lags=[2]))
-        seconds, _ = timed(lambda ranking=ranking: explain(ranking.best).to_records())
-        rows.append([series.shape[1], ranking_seconds, seconds, f"{seconds / ranking_seconds:.0%}"])
-    return Table("Time to explain every pair", ("Channels", "Ranking at lag 2 alone (s)", "Pairs (s)", "Added"), rows)
-
-
 def tables() -> Iterator[Table]:
-    yield across_sites()
     clean = {f"{rows:,} rows": with_truth(rows) for rows in (200, 720, 2000, 8760)}
     faults = {"20% of values lost": lost_values, "outages": long_outages, "common volatility": common_volatility}
     yield calibration(clean | {f"2,000 rows, {name}": with_truth(2000, 20, fault) for name, fault in faults.items()})
     yield borderline()
     yield cautions(pd.concat(clean.values()))
-    yield cost()

@@ -1,27 +1,30 @@
-"""Main links and arrows on series whose network is known, with no options, beside the best that other tools give.
+"""Networks that are known.
 
-A peer's preparation and settings are chosen with the truth in view, and so is whether it gets our rule for main links:
-once for all folders, and once for each. It takes about an hour, nearly all of it in PCMCI+.
+Other people recorded or simulated these series, and published the true network of each. **cigraph's defaults were
+tuned on these same files**, so expect somewhat less on your own.
+
+- **Rivers** are three stretches of daily discharge at 31 gauges of the upper Danube (Bavarian Environment Agency).
+- **Brain** is 14 simulated fMRI networks of 5 to 15 nodes (Smith et al., 2011).
+- **Stocks** are three simulated markets of 25 shares with hidden common factors (S. Kleinberg).
+- **Servers** are three real sets of monitoring metrics, with the operators' own view as the truth (Aït-Bachir et al.,
+  2023). No tool recovers them well.
+
+A link between two parents of one child is neither found nor false. Counts are added over a folder before F1 is taken.
+
+cigraph gets each raw file and no options. [Other tools](known_peers.md) were given the same files.
 """
 
-import warnings
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, compress
 
 import numpy as np
 import pandas as pd
 
 import cigraph
 from benchmarks.known_networks import FOLDERS, Known, f1_of, known_in
-from benchmarks.known_peers import Answer, preparations, variants
 from benchmarks.measure import Table, timed
 from cigraph.evidence.evidence import Evidence
-from cigraph.model.main_links import main_links
-from cigraph.numerics import upper
 from cigraph.result import pairs_in
-
-PEERS = ("PCMCI+", "VAR", "GGLasso")
 
 
 def tables() -> Iterator[Table]:
@@ -31,22 +34,9 @@ def tables() -> Iterator[Table]:
         counts = sum(known.counts(pairs_in(found.table[found.table["main"]])) for known, _, found in runs)
         links.append((folder, f"{f1_of(counts):.2f}", *counts.tolist(), sum(seconds for _, seconds, _ in runs)))
         arrows.append((folder, *sum(arrow_counts(known, found) for known, _, found in runs).tolist()))
-    yield Table("Main links, with no options", ("Folder", "F1", "Found", "False", "Missed", "Seconds"), links)
-    yield Table("Arrows", ("Folder", "True arrows", "With an arrow", "The right way", "With the right delay"), arrows)
-    for peer in PEERS:
-        yield _peer_table(peer, {folder: _totals(peer, folder) for folder in FOLDERS})
-
-
-def _peer_table(peer: str, totals: dict[str, dict[str, np.ndarray]]) -> Table:
-    common = [name for name in totals[FOLDERS[0]] if all(name in each for each in totals.values())]
-    overall = max(common, key=lambda name: sum(f1_of(each[name][:3]) for each in totals.values()), default=None)
-    rows = []
-    for folder, each in totals.items():
-        best = max(each, key=lambda name: f1_of(each[name][:3]))
-        one = f"{f1_of(each[overall][:3]):.2f}" if overall else ""
-        rows.append((folder, one, f"{f1_of(each[best][:3]):.2f}", int(each[best][1:3].sum()), each[best][3], best))
-    header = ("Folder", f"F1 with one choice for all ({overall})", "Best F1", "Its errors", "Its seconds", "Its choice")
-    return Table(peer, header, rows)
+    yield Table("cigraph's main links", ("Folder", "F1", "Found", "False", "Missed", "Seconds for all files"), links)
+    header = ("Folder", "True arrows", "Given an arrow", "The right way", "With the right delay")
+    yield Table("cigraph's arrows", header, arrows, "Only the stocks come with true delays.")
 
 
 def _evidence(series: pd.DataFrame) -> Evidence:
@@ -61,27 +51,3 @@ def arrow_counts(known: Known, evidence: Evidence) -> np.ndarray:
         is_right = row.leader == arrow["from"]
         counts += [1, row.leader is not None, is_right, is_right and row.delay == arrow.get("delay")]
     return counts
-
-
-def _totals(peer: str, folder: str) -> dict[str, np.ndarray]:
-    """For each choice: found, false and missed edges, and seconds."""
-    totals: dict[str, np.ndarray] = {}
-    for known in known_in(folder):
-        for preparation, series in preparations(cigraph.read(known.path)).items():
-            for settings, method in variants(peer, folder):
-                with warnings.catch_warnings(action="ignore"):
-                    try:
-                        seconds, answer = timed(partial(method, series))
-                    except (ValueError, np.linalg.LinAlgError):  # as if it had found nothing
-                        seconds, answer = 0.0, (np.zeros((series.shape[1],) * 2), None)
-                for rule, flags in _selections(answer).items():
-                    counts = known.counts(compress(combinations(series, 2), flags))
-                    name = f"{preparation}, {settings}, {rule}"
-                    totals[name] = totals.get(name, 0) + np.append(counts, seconds)
-    return totals
-
-
-def _selections(answer: Answer) -> dict[str, np.ndarray]:
-    strengths = upper(answer[0])
-    coherence = np.ones(len(strengths)) if answer[1] is None else upper(answer[1])
-    return {"all links": strengths > 0, "main links": main_links(strengths, coherence)}

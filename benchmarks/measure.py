@@ -37,10 +37,15 @@ class Table:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
+    note: str = ""  # how to read it
+
+    @property
+    def grid(self) -> str:
+        lines = [self.header, ["---"] * len(self.header), *self.rows]
+        return "".join(f"| {' | '.join(map(_cell, line))} |\n" for line in lines)
 
     def __str__(self) -> str:
-        lines = [self.header, ["---"] * len(self.header), *self.rows]
-        return f"### {self.title}\n\n" + "".join(f"| {' | '.join(map(_cell, line))} |\n" for line in lines)
+        return "\n\n".join(filter(None, [f"## {self.title}", self.note, self.grid]))
 
 
 def _cell(value: Any) -> str:

@@ -1,4 +1,10 @@
-"""The penalised estimator against its peers: speed at equal accuracy."""
+"""The penalised estimator's speed.
+
+Every solver must come as near to the minimum as ours does, and a peer is timed at the loosest tolerance that gets it
+there. The brackets say how many times slower it is than our quadratic solver. fast-ticc seldom reaches that accuracy
+by itself, so we clear its near-zero entries for it. "Mild" series are simulated sparse autoregressions, and the first
+six have the sizes of the paper's table 1.
+"""
 
 import contextlib
 import io

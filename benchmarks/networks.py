@@ -1,4 +1,10 @@
-"""Whole rankings with default settings, from small networks to large ones, and how far the proofs reach."""
+"""Whole rankings, and how far the proofs reach.
+
+These use the default settings, and the times include the preparation. The simulated graphs have 1.25 edges a channel.
+Proofs fail where many pairs are close calls, as in short series and collinear channels, and are not tried above 20
+channels. The lag, the edges and the proof are the measured graph's. The column on single flips comes from refitting
+every graph that differs from the best in one edge.
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -43,7 +49,8 @@ def edge_errors(found: nx.Graph, truth: nx.Graph) -> tuple[int, float]:
 
 
 def _proof(ranking: Ranking) -> str:
-    return {0: "none", 1: "the best"}.get(ranking.proved_places, f"top {ranking.proved_places}")
+    places = ranking.measured.proved_places
+    return {0: "none", 1: "the best"}.get(places, f"top {places}")
 
 
 def _simulated() -> Table:
@@ -72,7 +79,7 @@ def _real(frames: dict[str, pd.DataFrame]) -> Table:
         seen: list[float] = []
         start = process_time()
         seconds, ranking = timed(partial(cigraph.rank_graphs, frame, progress=partial(_note_answers, seen)))
-        best, channels = ranking.best, len(ranking.channels)
+        best, channels = ranking.measured.best, len(ranking.channels)
         better = _improving_flips(best) if channels <= 30 else "not checked"
         rows.append((name, channels, seen[0] - start, seconds, best.lag, len(best.edges), _proof(ranking), better))
     header = (
@@ -119,7 +126,8 @@ def _local_against_exact(frames: list[pd.DataFrame], trials: int = 60) -> Table:
         agreed = 0
         for _ in range(trials):
             prepared = cigraph.prepare(draw())
-            local, exact = (cigraph.rank_graphs(prepared, "1-8", 1, search=search) for search in ("local", "exact"))
+            rank = partial(cigraph.rank_graphs, prepared, "1-8", 1, model="measured", slower_steps=False)
+            local, exact = rank(search="local"), rank(search="exact")
             agreed += exact.proved and (local.best.lag, local.best.edges) == (exact.best.lag, exact.best.edges)
         rows.append((name, trials, agreed))
     return Table("Local against exact search, 5–7 channels", ("Series", "Trials", "Same best model"), rows)

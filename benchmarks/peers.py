@@ -1,84 +1,88 @@
-"""Edge errors and time beside other tools, on the same simulated series. This takes about ten minutes.
+"""Simulated series, beside other tools.
 
-Each cell has two series of lag 2: one drawn with a sparse inverse spectrum, which suits us, and one with sparse
-coefficients, which suits PCMCI+. On messy series the peers get the usual cleaning by hand, outside their clock.
+Each row has four series of lag 2 with a known graph. Two are drawn with a sparse inverse spectrum, which suits
+cigraph, and two with sparse coefficients, which suits PCMCI+. Nothing was tuned on these series, though the defaults
+were developed on other seeds of the same simulators. All links are scored, not only the main ones, and counts are added
+over the four series before F1 is taken.
+
+The messy series also have a daily cycle that changes with the season, three shared spikes, 5% of values lost and an
+outage in each channel. cigraph gets them raw. For the peers we first subtract each month's hour-of-day medians, drop
+outliers and interpolate, and that time is not counted.
+
+- **VAR** is statsmodels' vector autoregression with its lag by AIC. Its mean partial coherence is tested against the
+  χ² law, at 5% over all pairs. It does less than cigraph: it does not clean, rank, prove or look at slower steps.
+- **PCMCI+** is tigramite's, with partial correlations, the true lag and a false discovery rate of 1%. Two parents of
+  one child are joined, as they are in the truth. Its tests are computed from one correlation matrix, which is much
+  quicker than its own way, so it is not timed.
+- **Graphical lasso** is scikit-learn's `GraphicalLassoCV`, with its partial correlations cut at √(log N / N). It
+  ignores time.
 """
 
 import itertools
-import signal
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy import stats
 from sklearn.covariance import GraphicalLassoCV
-from statsmodels.tsa.api import VAR
-from tigramite.data_processing import DataFrame
-from tigramite.independence_tests.parcorr import ParCorr
-from tigramite.pcmci import PCMCI
 
 import cigraph
+from benchmarks.known_peers import thresholded_var
 from benchmarks.measure import Table, timed
-from benchmarks.networks import edge_errors
+from benchmarks.pcmci import pcmci_plus
+from benchmarks.underlying import errors
+from benchmarks.underlying_cases import Case
 from cigraph.numerics import Flags
 from cigraph.simulation import Process, random_process
 
 LAG = 2
-PATIENCE = 40  # processor seconds for one series
+DRAWS = (1, 2)  # of two series each; draw 0 was in view while the defaults were developed
+SIZES = list(itertools.product((10, 20, 50), (500, 2000, 8760)))
+TIMED = ("cigraph", "VAR")
 
 
 def tables() -> Iterator[Table]:
-    methods: dict[str, Callable[[pd.DataFrame], nx.Graph]] = {
-        "cigraph": lambda frame: cigraph.rank_graphs(frame).best.graph,
-        "cigraph, local, top 1": lambda frame: cigraph.rank_graphs(frame, top=1, search="local").best.graph,
-        "GraphicalLassoCV": _graphical_lasso,
-        "VAR": _var,
-        "PCMCI+": _pcmci,
-    }
-    for messy in (False, True):
-        rows, too_slow = [], set()
-        for channels, length in itertools.product((10, 20, 50), (500, 2000, 8760)):
-            random = np.random.default_rng([channels, length])
-            processes = (random_process(channels, LAG, seed=random), _sparse_var(channels, random))
-            frames = [process.sample(length, random) for process in processes]
-            frames = [_spoiled(frame, random) for frame in frames] if messy else frames
-            cells = []
-            for name, method in methods.items():
-                given = frames if name.startswith("cigraph") else [_by_hand(frame, messy) for frame in frames]
-                cell = None if (name, channels) in too_slow else _cell(method, given, processes)
-                if not cell:
-                    too_slow.add((name, channels))
-                cells.append(cell or f"over {PATIENCE} s")
-            rows.append((channels, length, *cells))
-        title = f"Edge F1 (wrong pairs), seconds: {'cycles, gaps and spikes' if messy else 'clean series'}"
-        yield Table(title, ("Channels", "Rows", *methods), rows)
+    methods = {"cigraph": _cigraph, "VAR": _var, "PCMCI+": _pcmci, "Graphical lasso": _graphical_lasso}
+    for name, messy in (("Clean series", False), ("Messy series", True)):
+        scores = {}
+        for size in SIZES:
+            cases = [case for draw in DRAWS for case in _cases(*size, draw, messy)]
+            scores[size] = {peer: _score(method, cases, messy) for peer, method in methods.items()}
+        rows = [
+            (*size, *(f"{each.f1:.2f}" for each in row.values()), *(row[peer].seconds for peer in TIMED))
+            for size, row in scores.items()
+        ]
+        header = ("Channels", "Rows", *(f"F1: {peer}" for peer in methods), *(f"Seconds: {peer}" for peer in TIMED))
+        wrong = ", ".join(f"{peer} {sum(row[peer].wrong for row in scores.values()):,}" for peer in methods)
+        yield Table(name, header, rows, f"Wrong pairs in all: {wrong}. Seconds are the mean for one series.")
 
 
-def _cell(
-    method: Callable[[pd.DataFrame], nx.Graph], frames: list[pd.DataFrame], processes: tuple[Process, ...]
-) -> str | None:
-    def give_up(*_: object) -> None:
-        raise KeyboardInterrupt  # passes through libraries that catch Exception
+class Score(NamedTuple):
+    f1: float
+    wrong: int
+    seconds: float
 
-    signal.signal(signal.SIGPROF, give_up)
-    results = []
-    for frame, process in zip(frames, processes, strict=True):
-        signal.setitimer(signal.ITIMER_PROF, PATIENCE)
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                seconds, graph = timed(partial(method, frame))
-        except KeyboardInterrupt:
-            if signal.getitimer(signal.ITIMER_PROF)[0]:
-                raise
-            return None
-        finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-        results.append((*edge_errors(graph, process.graph), seconds))
-    errors, f1, seconds = np.mean(results, axis=0)
-    return f"{f1:.2f} ({errors * len(results):.0f}), {seconds:.2g}"
+
+def _cases(channels: int, length: int, draw: int, messy: bool) -> list[Case]:
+    random = np.random.default_rng([channels, length, draw])
+    processes = (random_process(channels, LAG, seed=random), _sparse_var(channels, random))
+    cases = [Case(process.sample(length, random), process.graph) for process in processes]
+    return [Case(_spoiled(case.series, random), case.graph) for case in cases] if messy else cases
+
+
+def _score(method: Callable[[pd.DataFrame], nx.Graph], cases: list[Case], messy: bool) -> Score:
+    counts, seconds = np.zeros(2, int), 0.0
+    for case in cases:
+        given = case.series if method is _cigraph else _by_hand(case.series, messy)
+        with warnings.catch_warnings(action="ignore"):
+            spent, graph = timed(partial(method, given))
+        counts += errors(graph.edges, case)
+        seconds += spent
+    found, wrong = counts.tolist()
+    return Score(2 * found / (2 * found + wrong), wrong, seconds / len(cases))
 
 
 def _sparse_var(channels: int, random: np.random.Generator) -> Process:
@@ -123,26 +127,21 @@ def _moralised(parents: Flags) -> Flags:
     return family.T @ family > 0
 
 
+def _cigraph(frame: pd.DataFrame) -> nx.Graph:
+    return cigraph.rank_graphs(frame).graph
+
+
 def _graphical_lasso(frame: pd.DataFrame) -> nx.Graph:
-    return _graph(list(frame), GraphicalLassoCV().fit(frame).precision_ != 0)
+    precision = GraphicalLassoCV().fit(frame).precision_
+    sizes = np.abs(precision) / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
+    return _graph(list(frame), sizes > np.sqrt(np.log(len(frame)) / len(frame)))
 
 
 def _var(frame: pd.DataFrame) -> nx.Graph:
-    """The lag by AIC, and the mean partial coherence against its χ² law, at 5% over all pairs."""
-    length, channels = frame.shape
-    model = VAR(frame.to_numpy())
-    lag = max(model.select_order(min(8, length // (3 * channels))).aic, 1)
-    fit = model.fit(lag)
-    transfer = np.fft.rfft(np.concatenate([np.eye(channels)[None], -fit.coefs]), 128, axis=0)
-    inverse = transfer.conj().mT @ np.linalg.inv(fit.sigma_u) @ transfer
-    diagonal = inverse.diagonal(axis1=1, axis2=2).real
-    strength = (np.abs(inverse) ** 2 / (diagonal[:, :, None] * diagonal[:, None])).mean(axis=0)
-    level = stats.chi2.isf(0.05 / (channels * (channels - 1) / 2), 2 * lag + 1)
-    return _graph(list(frame), (length - channels * (lag + 1)) * strength > level)
+    return _graph(list(frame), thresholded_var(frame, lag=None)[0] > 0)
 
 
 def _pcmci(frame: pd.DataFrame) -> nx.Graph:
     """Partial correlation tests, told the true lag, with false discoveries held at 1%."""
-    search = PCMCI(DataFrame(frame.to_numpy()), ParCorr())
-    links = search.run_pcmciplus(tau_max=LAG, pc_alpha=0.01, fdr_method="fdr_bh")["graph"]
+    links = pcmci_plus(frame, LAG, fdr_method="fdr_bh")["graph"]
     return _graph(list(frame), _moralised((links == "-->").any(axis=2).T) | (links != "").any(axis=2))

@@ -1,4 +1,12 @@
-"""How right the penalised estimator's links and graphs are, beside simpler methods, and how its portfolio does."""
+"""The penalised estimator's accuracy, and the portfolio.
+
+The first table scores links, lag by lag, on simulated sparse autoregressions. The rival is the inverse sample
+covariance of three periods, with its partial correlations cut at √(log N / N). The "careful" cut takes the number of
+columns off the second N. The rival is told the true lag. The default was developed on other seeds of these simulators.
+
+The portfolio is tested on the euro exchange rates of the sample, with new weights every 62 days. Ledoit–Wolf shrinkage
+is applied to standardised returns, as the penalty is.
+"""
 
 from collections.abc import Iterator
 from itertools import product

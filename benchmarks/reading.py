@@ -1,4 +1,8 @@
-"""Reading tidy CSV files, against `pandas.read_csv` with date parsing."""
+"""Reading large files.
+
+Each reader runs in a process of its own, on a tidy CSV file of about 100 MB. The peer is `pandas.read_csv` with date
+parsing.
+"""
 
 import subprocess
 import sys

@@ -1,4 +1,8 @@
-"""Whether shares, intervals and tests mean what they say on series with a known truth, and how long they take."""
+"""The stability tools, on series with a known truth.
+
+The simulated series are hourly, at lag 2, with the default preparation. "Storms and gaps" multiplies all channels by
+one slowly changing factor and removes 3% of the values, which leaves the graph as it was.
+"""
 
 from collections.abc import Iterator
 from functools import partial

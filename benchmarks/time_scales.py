@@ -1,4 +1,13 @@
-"""Long delays, slow links, and how often the search over steps and delays links what is unrelated."""
+"""Long delays, slow links, and records that are unrelated.
+
+The simulated series are hourly, and have five channels with memories of their own. In the first table, some channels
+take on another's values after a delay. In the second, two channels share only changes that last three days or more,
+under hourly noise of at least twice their size.
+
+The last table sets real records side by side that cannot be related: three channels from each of two cities in
+different years, or two stretches of one record. Every link across them is false, and a perfect test would give
+p < 0.05 for 5% of the pairs. All of these cases were in view while the thresholds were set.
+"""
 
 from collections.abc import Iterator
 
@@ -66,5 +75,5 @@ def _unrelated() -> Table:
         p_values, linked = across["p_value"].dropna(), (across["verdict"] == "linked").mean()
         shares = (f"{share:.1%}" for share in (linked, (p_values < 0.05).mean(), (p_values < 0.01).mean()))
         rows.append((name, len(across), *shares, kstest(p_values, "uniform").statistic))
-    header = ("Records", "Pairs", "Linked", "p < 0.05", "p < 0.01", "Distance from uniform")
+    header = ("Records", "Pairs", "Linked", "p < 0.05", "p < 0.01", "Kolmogorov distance from uniform")
     return Table("Pairs across unrelated real records, over all steps and delays", header, rows)

@@ -1,4 +1,15 @@
-"""The default answer on simulated networks under sensor noise, under common drivers, and under neither."""
+"""Networks behind noisy sensors and common drivers.
+
+These are simulated series with a known graph, analysed with no options. The search was developed on other seeds of
+the same simulators, and nothing was tuned on these series.
+
+- **Noisy chains and trees** have 6 to 8 channels and 8,760 rows. Each sensor adds white noise of 15–45% of its
+  signal's variance.
+- **Drivers**, one to three of them, reach every channel of 4,000 rows. They are added to the readings at once, added
+  with delays of up to two steps, or fed into the network, which passes them on.
+- **Clean series** have 5 to 20 channels and 500 to 8,760 rows, with neither drivers nor noise. The default should
+  stay with the measured graph there.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -13,18 +24,20 @@ from cigraph.model.ranking import Ranking
 from cigraph.result import pairs_in
 
 FIRST_SEED = 100  # the search was tuned on lower ones
+KINDS = {"added": "added", "delays": "added with delays", "fed in": "fed in"}
 
 
 def tables() -> Iterator[Table]:
     seeds = partial(range, FIRST_SEED)
-    rows = [_row("Noisy chains and trees", map(noisy_tree, seeds(FIRST_SEED + 30)))]
-    for kind in ("added", "delays", "fed in"):
-        for channels, runs in ((12, 9), (25, 6), (50, 3)):
+    rows = [_row("Noisy chains and trees", map(noisy_tree, seeds(FIRST_SEED + 18)))]
+    for kind, words in KINDS.items():
+        for channels, runs in ((12, 6), (25, 3), (50, 3)):
             cases = (driven(seed, channels, 1 + seed % 3, kind) for seed in seeds(FIRST_SEED + runs))
-            rows.append(_row(f"1–3 drivers, {kind}, {channels} channels", cases))
-    rows.append(_row("Clean, 5–20 channels", map(clean, seeds(FIRST_SEED + 40))))
+            rows.append(_row(f"Drivers {words}, {channels} channels", cases))
+    rows.append(_row("Clean series", map(clean, seeds(FIRST_SEED + 20))))
     header = ("Series", "Runs", "Opened on the underlying network", "Right number of drivers", "F1 of the main links")
-    yield Table("Hidden networks, by default", (*header, "Wrong pairs", "F1 of all measured edges", "Seconds"), rows)
+    header += ("Wrong pairs", "F1 of all measured edges", "Median seconds")
+    yield Table("Results", header, rows, "“All measured edges” is what you would get without this estimator.")
 
 
 def errors(found: Iterable[tuple[str, str]], case: Case) -> np.ndarray:
