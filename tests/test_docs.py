@@ -7,16 +7,31 @@ from pathlib import Path
 import pytest
 
 import cigraph
+from cigraph.cli import cigraph as commands
+from docs.tools import headlines, reference
 from tests.cli.driver import run
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 LONDON = "sample_data/london_marylebone_2004_hourly.csv"
 TESTED_ELSEWHERE = ("cigraph dashboard", "cigraph experiments", "--scheduler")
 
 
 def blocks(page):
     return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def has_examples(page):
+    """The docstrings' examples, which the reference repeats, have a test of their own."""
+    return any("cigraph" in code for language, code in blocks(page) if language != "pycon")
+
+
+def links(page):
+    return re.findall(r"\]\((?!http)([\w./-]*)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8"))
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
 
 
 @pytest.fixture
@@ -36,7 +51,7 @@ def folder(tmp_path, monkeypatch, sample_data):
     return frame
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if "cigraph" in str(blocks(page))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if has_examples(page)], ids=name_of)
 def test_examples_run(page, folder):
     scope = {"cigraph": cigraph, "frame": folder}
     for language, code in blocks(page):
@@ -50,21 +65,33 @@ def test_examples_run(page, folder):
                 assert outcome.status == 0, f"{line}: {outcome.err}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(
-        r"\]\((?!http)([\w./-]+\.\w+|LICENSE)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")
-    ):
-        target = page.parent / path
+    for path, anchor in links(page):
+        target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-def test_the_reference_names_every_command_and_function():
-    from cigraph.cli import cigraph as commands
+def test_the_reference_is_current():
+    for path, text in reference.pages().items():
+        assert path.read_text(encoding="utf-8") == text, "Run: python -m docs.tools.reference"
 
-    reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+
+def test_the_reference_names_every_command_function_and_option():
+    text = "".join(reference.pages().values())
     names = [*commands.commands, *filter(str.islower, cigraph.__all__)]
-    assert [name for name in names if not re.search(rf"`(cigraph )?{name}\b", reference)] == []
+    assert [name for name in names if f"\n## {name}\n" not in text] == []
+    flags = {flag for command in commands.commands.values() for each in command.params for flag in each.opts}
+    assert [flag for flag in flags if flag.startswith("--") and not re.search(rf"`{flag}[ `]", text)] == []
+
+
+def test_the_readme_gives_the_measured_figures():
+    assert (ROOT / "README.md").read_text(encoding="utf-8") == headlines.readme(), "Run: python -m docs.tools.headlines"
+
+
+def test_a_link_leads_to_every_page_and_picture():
+    linked = {(page.parent / path).resolve() for page in PAGES for path, _ in links(page) if path}
+    assert {*PAGES[2:], *ROOT.glob("docs/images/*")} - linked == set()

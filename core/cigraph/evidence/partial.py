@@ -1,7 +1,7 @@
 """Partial cross-correlations: how two channels move together at each delay, with all others held fixed.
 
 Within a model's lag they come from its inverse spectrum K. Beyond it they come from the series filtered by K, in which
-a link that the model lacks shows on its own pair alone. docs/methods.md has the derivation.
+a link that the model lacks shows on its own pair alone. docs/methods/time.md has the derivation.
 """
 
 from dataclasses import dataclass

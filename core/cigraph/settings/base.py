@@ -97,8 +97,13 @@ def _checked(setting: Field[Any], value: Any) -> Any:
             continue
         if kind not in (int, float) or (math.isfinite(converted) and least <= converted <= most):
             return converted
-    wanted = " or ".join(_describe(kind, least, most) for kind in alternatives(setting.type) if kind is not NoneType)
-    raise DataError(f"The option {setting.name} cannot be {value!r}. Give {wanted}.")
+    raise DataError(f"The option {setting.name} cannot be {value!r}. Give {accepted_by(setting)}.")
+
+
+def accepted_by(setting: Field[Any]) -> str:
+    """The values that a field takes, in words."""
+    least, most = setting.metadata["least"], setting.metadata["most"]
+    return " or ".join(_describe(kind, least, most) for kind in alternatives(setting.type) if kind is not NoneType)
 
 
 def _convert(kind: Any, value: Any) -> Any:

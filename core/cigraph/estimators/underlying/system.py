@@ -1,6 +1,6 @@
 """The parameters of S(f) = K(f)⁻¹ + Λ(f) diag(1/a(f)) Λ(f)ᴴ + diag(σ²): a network, drivers and sensor noise.
 
-K, Λ and a are trigonometric polynomials. docs/methods.md has the derivations.
+K, Λ and a are trigonometric polynomials. docs/methods/underlying.md has the derivations.
 """
 
 from dataclasses import dataclass, replace

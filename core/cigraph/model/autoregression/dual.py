@@ -2,7 +2,7 @@
 
 Z is block-Toeplitz and zero except on absent pairs; W is the Schur complement of V's past block. With V = L Lᵀ, the
 last n rows of L⁻¹ are the model's B. Any such V ≻ 0 gives a lower bound on the graph's misfit, and one with zero
-slope gives the best model. docs/methods.md has the derivations.
+slope gives the best model. docs/methods/graphs.md has the derivations.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Lower bounds on the scores of whole families of graphs. docs/methods.md has the derivations.
+"""Lower bounds on the scores of whole families of graphs. docs/methods/graphs.md has the derivations.
 
 Both rest on one fact: any feasible dual point bounds its graph's misfit from below. They never rest on a prediction.
 """
