@@ -37,12 +37,15 @@ with heading:
         if not at_hand:  # it came while the graph was drawn, and adds to the graph
             st.rerun()
         st.markdown(as_markdown(evidence.at(level).summary))
-        offer_to_average(evidence)
-    panels.draw_reason(selection)
     panels.draw_caveats(selection)
     panels.draw_price(selection)
 
+with left:
+    if evidence:
+        offer_to_average(evidence)
 with right:
+    with st.container(gap=None):
+        panels.draw_reason(selection)
     panels.draw_side_panel(selection, evidence)
 
 notes, pairs, explained = viewed(st.tabs, DETAILS, "details", DETAILS[0])

@@ -56,7 +56,7 @@ class Selection:
             return pair
         edges = self.graph.edges
         if not edges:
-            return self.model.channels[0], self.model.channels[1]
+            return self.model.all_channels[0], self.model.all_channels[1]
         findings = [edge for edge in edges if not is_total_and_part(*edge)] or edges
         return self.channels_behind(max(findings, key=lambda edge: (edges[edge]["main"], edges[edge]["strength"])))
 

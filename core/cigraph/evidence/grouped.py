@@ -59,13 +59,8 @@ class _Level:
         table = table.sort_values(["strength", "bound"], ascending=False, kind="stable", ignore_index=True)
         rows = [row for rows in at_steps.values() for row in rows]
         is_mixed = level == "sites" and not set(self.nodes) <= set(self.model.prepared.catalogue.sites)
-        node_of = self.model.prepared.catalogue.node_of
-        wording = replace(
-            self.of_channels.wording,
-            channels=tuple(self.nodes),
-            adjusted=tuple(dict.fromkeys(map(node_of, self.of_channels.wording.adjusted))),
-            noun="sites or channels" if is_mixed else level,
-        )
+        noun = "sites or channels" if is_mixed else level
+        wording = replace(self.of_channels.wording, channels=tuple(self.nodes), noun=noun)
         return Evidence(table, pd.DataFrame(rows, columns=self.of_channels.by_scale.columns), wording)
 
     def _by_pair(self, table: pd.DataFrame) -> dict[Pair, list[Row]]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cigraph.errors import short_list
 from cigraph.result import Result, records
-from cigraph.words import counted
+from cigraph.words import counted, percent
 
 DRIVERS, NOISE_IN = "common drivers", "noise in "  # what a measured edge is put down to
 SHARES = ("drivers", "neighbours", "own", "noise")
@@ -52,7 +52,7 @@ class Drivers(Result):
         channel, correlation = self.resembles[driver]
         reached = self.reach[driver].abs()[list(self.reached[driver])]
         return (
-            f"{driver} reaches {len(reached)} of {len(self.reach)} channels, and accounts for {reached.mean():.0%} of "
+            f"{driver} reaches {len(reached)} of {len(self.reach)} channels, and accounts for {percent(reached.mean())} of "
             f"their variance on average. It most resembles {channel} (correlation {correlation:+.2f})."
         )
 

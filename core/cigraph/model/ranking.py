@@ -132,6 +132,8 @@ class Ranking(ModelList):
             scope = "networks with common drivers and sensor noise"
         if self.settings.force or self.settings.forbid:
             scope += " that obey the forced and forbidden edges"
+        if self.best.channels != self.best.all_channels:
+            scope += ", for the channels at the finest step"
         if self.proved:
             return f"Proved best of {scope}."
         if self.proved_places:

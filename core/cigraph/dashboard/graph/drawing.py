@@ -27,7 +27,7 @@ ALL_STEPS = "All"
 
 def draw_graph(selection: Selection) -> None:
     drawing, graph = selection.drawing, selection.graph
-    height = 460 if len(graph) <= CROWDED else 510
+    height = 510 if len(graph) > CROWDED else 460 if drawing.display.nodes == "channels" else 420
     has_scales = len(selection.model.scales) > 1 and not selection.searching
     views = [GRAPH, MATRIX, *[SCALES] * has_scales, *(VARIANTS if selection.ranking else ())]
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", gap="xxsmall"):

@@ -46,7 +46,7 @@ def draw_status(selection: Selection) -> None:
         st.badge("Best so far", icon=":material/hourglass_top:", color="gray")
     elif not selection.model.is_best:
         st.badge(f"Graph {selection.model.row} of the ranking", color="orange", help=as_markdown(ranking.status))
-    elif ranking.proved_places:
+    elif ranking.proved_places and selection.model.channels == selection.model.all_channels:
         st.badge("Proved best", icon=":material/verified:", color="green", help=as_markdown(ranking.status))
     else:
         st.badge("Best found", icon=":material/search:", color="blue", help=as_markdown(ranking.status))
@@ -80,11 +80,10 @@ def draw_reason(selection: Selection) -> None:
         st.empty()
         return
     other, words = ("measured", "measured graph") if selection.model.drivers else ("underlying", "underlying network")
-    left, right = st.columns([10, 3], vertical_alignment="center", gap="xsmall")
-    left.caption(as_markdown(ranking.reason))
+    st.caption(as_markdown(ranking.reason))
     switch = partial(update, lambda analysis: analysis.with_model(other))
     look: dict[str, Any] = {"type": "tertiary", "icon": ":material/swap_horiz:", "on_click": switch}
-    right.container(horizontal_alignment="right").button(f"Show the {words}", key="switch_model", **look)
+    st.button(f"Show the {words}", key="switch_model", **look)
 
 
 def _draw_drivers(drivers: Drivers) -> None:
