@@ -1,4 +1,8 @@
-"""The graph of sites and the shares of variance, on simulations that nothing was tuned on."""
+"""Sites and shares of variance.
+
+The series are simulated, with seeds that nothing was tuned on. The methods were developed on the same generators with
+other seeds. A network's sites are linked to their nearest neighbours, and its weather is adjusted for.
+"""
 
 from collections.abc import Iterator
 

@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import cigraph
@@ -43,6 +44,8 @@ def folder(tmp_path, monkeypatch, sample_data):
     for sample in sample_data.glob("*.csv"):
         lines = sample.read_text(encoding="utf-8").splitlines()[: 400 if "ecb" in sample.name else 2400]
         Path("sample_data", sample.name).write_text("\n".join(",".join(line.split(",")[:6]) for line in lines))
+    network = pd.read_csv(sample_data / "simulated_network.csv")  # a long table needs every site and column
+    network.groupby("site").head(500).to_csv("sample_data/simulated_network.csv", index=False)
     frame = cigraph.read(LONDON)
     frame[["CO"]].shift(freq="1h").to_csv("co.csv")
     frame[["O3"]].to_excel("weather.xlsx")

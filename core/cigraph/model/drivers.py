@@ -52,8 +52,9 @@ class Drivers(Result):
         channel, correlation = self.resembles[driver]
         reached = self.reach[driver].abs()[list(self.reached[driver])]
         return (
-            f"{driver} reaches {len(reached)} of {len(self.reach)} channels, and accounts for {percent(reached.mean())} of "
-            f"their variance on average. It most resembles {channel} (correlation {correlation:+.2f})."
+            f"{driver} reaches {len(reached)} of {len(self.reach)} channels, and accounts for "
+            f"{percent(reached.mean())} of their variance on average. "
+            f"It most resembles {channel} (correlation {correlation:+.2f})."
         )
 
     @property
