@@ -88,6 +88,11 @@ def test_a_pattern_that_matches_nothing_is_an_error(network, option):
         cigraph.fit_graph(network, 1, **option)
 
 
+def test_a_condition_can_be_named_by_its_quantity(prepared):
+    model = cigraph.fit_graph(prepared, 1, adjust="wd")
+    assert cigraph.compare_groups(model, by="wd").samples == cigraph.compare_groups(model, by="wd Park").samples
+
+
 def test_weather_that_every_site_repeats_belongs_to_none_and_raises_no_warning(prepared):
     assert prepared.catalogue.site_of("ws Park") is None and prepared.catalogue.node_of("wd Park (east)") == "wd"
     assert len(prepared.left_out) == 4 and prepared.missing_channels == ""

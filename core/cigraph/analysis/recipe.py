@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 from cigraph.analysis.analysis import Analysis
-from cigraph.analysis.question import FINDINGS, Question, Topic
+from cigraph.analysis.question import FINDINGS, Question, Topic, table_of
 from cigraph.analysis.source import Source
 from cigraph.settings.base import Names, Pairs, Settings, flag_of
 from cigraph.settings.display import RowSettings
@@ -116,8 +116,9 @@ class Recipe:
             return f"{variable} = ...  # your table"
         arguments = ", ".join([*map(repr, question.source.names), *_keywords(question.settings)])
         reading, chosen = self.analysis.answers.get(question), self.analysis.question(PreparationSettings).settings
-        if reading is not None and not set(chosen.changed().get("channels", ())) <= set(reading.selected):
-            return f"{variable} = cigraph.inspect({arguments}).frame"  # `read` gives only the usual channels
+        names = [] if reading is None else list(table_of(None, reading, chosen.changed().get("channels", ())))
+        if reading is not None and len(names) > len(reading.selected):  # `read` gives only the usual channels
+            return f"{variable} = cigraph.inspect({arguments}).to_frame({names!r})"
         return f"{variable} = cigraph.read({arguments})"
 
     def _model_lines(self, question: Question) -> list[str]:

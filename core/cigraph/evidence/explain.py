@@ -48,7 +48,7 @@ def explain(model: Model, progress: ProgressCallback = silent) -> Evidence:
         shared=[shared.get(frozenset(pair), ()) for pair in pairs_in(table)],
     )
     table = table.sort_values(["strength", "bound"], ascending=False, kind="stable", ignore_index=True)
-    adjusted = tuple(dict.fromkeys(map(model.prepared.catalogue.node_of, getattr(model.settings, "adjust", ()))))
+    adjusted = tuple(dict.fromkeys(map(model.prepared.catalogue.label_of, getattr(model.settings, "adjust", ()))))
     scales, reach = tuple(model.scales.values()), min(reach for _, reach in steps)
     wording = Wording(space.names, adjusted, model.prepared.step, scales, reach)
     evidence = Evidence(table[COLUMNS], stack[BY_SCALE], wording)

@@ -49,6 +49,8 @@ class Catalogue:
         for field in ("quantity", "site"):
             if found := [column for column, own in self.facts.items() if _folded(getattr(own, field)) == wanted]:
                 return found
+        if not {"*", "?"}.intersection(name):
+            return []
         pattern = wanted.replace("[", "[[]")  # brackets hold units
         return [
             column

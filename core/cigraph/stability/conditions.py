@@ -76,6 +76,7 @@ def named_column(given: Any, table: pd.DataFrame) -> pd.Series:
 def condition_on(prepared: Prepared, name: str, column: pd.Series | None, is_cut: bool) -> Condition:
     """Without a `column`, the name is a channel's or one of the prepared table's. What `is_cut` is taken as numbers."""
     if column is None:
+        name = _spelled_out(prepared, name)
         column = _own_column(prepared, name)
     kind = kind_of(name, column)
     if is_cut and kind == "labels":
@@ -107,7 +108,14 @@ def readings_in(prepared: Prepared) -> pd.DataFrame:
 
 def holds_column(prepared: Prepared, name: str) -> bool:
     """Whether a name is enough to find the condition."""
-    return name in prepared.channels or name in map(str, prepared.table)
+    return _spelled_out(prepared, name) in (*prepared.channels, *map(str, prepared.table))
+
+
+def _spelled_out(prepared: Prepared, name: str) -> str:
+    """The column that a quantity or a pattern stands for, if there is just one."""
+    catalogue = prepared.catalogue
+    columns = {catalogue.repeated.get(column, column) for column in catalogue.columns(name)}
+    return columns.pop() if len(columns) == 1 and name not in prepared.channels else name
 
 
 def _own_column(prepared: Prepared, name: str) -> pd.Series:
