@@ -1,9 +1,12 @@
 """Simulated series, beside other tools.
 
-Each row has four series of lag 2 with a known graph. Two are drawn with a sparse inverse spectrum, which suits
-cigraph, and two with sparse coefficients, which suits PCMCI+. Nothing was tuned on these series, though the defaults
-were developed on other seeds of the same simulators. All links are scored, not only the main ones, and counts are added
-over the four series before F1 is taken.
+Each row has six series of lag 2 with a known graph. Nothing was tuned on them, though the defaults were developed on
+other seeds of the same simulators. All links are scored, not only the main ones, and counts are added over the six
+series before F1 is taken.
+
+Three of the six have **a sparse graph** but dense coefficients, which is cigraph's own model. PCMCI+ looks for the
+coefficients, so it finds many real effects there that count as false. The other three have **sparse coefficients**,
+which is the model of PCMCI+.
 
 The messy series also have a daily cycle that changes with the season, three shared spikes, 5% of values lost and an
 outage in each channel. cigraph gets them raw. For the peers we first subtract each month's hour-of-day medians, drop
@@ -22,7 +25,6 @@ import itertools
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -39,31 +41,40 @@ from cigraph.numerics import Flags
 from cigraph.simulation import Process, random_process
 
 LAG = 2
-DRAWS = (1, 2)  # of two series each; draw 0 was in view while the defaults were developed
+DRAWS = (1, 2, 3)  # of two series each; draw 0 was in view while the defaults were developed
 SIZES = list(itertools.product((10, 20, 50), (500, 2000, 8760)))
+KINDS = ("a sparse graph", "sparse coefficients")
 TIMED = ("cigraph", "VAR")
 
 
 def tables() -> Iterator[Table]:
     methods = {"cigraph": _cigraph, "VAR": _var, "PCMCI+": _pcmci, "Graphical lasso": _graphical_lasso}
-    for name, messy in (("Clean series", False), ("Messy series", True)):
-        scores = {}
-        for size in SIZES:
-            cases = [case for draw in DRAWS for case in _cases(*size, draw, messy)]
-            scores[size] = {peer: _score(method, cases, messy) for peer, method in methods.items()}
+    wrong = []
+    for name, messy in (("Clean", False), ("Messy", True)):
+        runs = pd.DataFrame(_runs(methods, messy))
+        totals = runs.groupby(["channels", "rows", "tool"])[["found", "wrong", "seconds"]].mean().unstack()
+        f1 = 2 * totals["found"] / (2 * totals["found"] + totals["wrong"])
         rows = [
-            (*size, *(f"{each.f1:.2f}" for each in row.values()), *(row[peer].seconds for peer in TIMED))
-            for size, row in scores.items()
+            (*size, *(f"{f1[tool][size]:.2f}" for tool in methods), *(totals["seconds", tool][size] for tool in TIMED))
+            for size in SIZES
         ]
-        header = ("Channels", "Rows", *(f"F1: {peer}" for peer in methods), *(f"Seconds: {peer}" for peer in TIMED))
-        wrong = ", ".join(f"{peer} {sum(row[peer].wrong for row in scores.values()):,}" for peer in methods)
-        yield Table(name, header, rows, f"Wrong pairs in all: {wrong}. Seconds are the mean for one series.")
+        header = ("Channels", "Rows", *(f"F1: {tool}" for tool in methods), *(f"Seconds: {tool}" for tool in TIMED))
+        yield Table(f"{name} series", header, rows, "Seconds are the mean for one series.")
+        by_kind = runs.groupby(["kind", "tool"])["wrong"].sum()
+        wrong += [(f"{name}, with {kind}", *(int(by_kind[kind, tool]) for tool in methods)) for kind in KINDS]
+    yield Table("Wrong pairs in all", ("Series", *methods), wrong)
 
 
-class Score(NamedTuple):
-    f1: float
-    wrong: int
-    seconds: float
+def _runs(methods: dict[str, Callable[[pd.DataFrame], nx.Graph]], messy: bool) -> Iterator[dict[str, object]]:
+    for (channels, length), draw in itertools.product(SIZES, DRAWS):
+        for kind, case in zip(KINDS, _cases(channels, length, draw, messy), strict=True):
+            for tool, method in methods.items():
+                given = case.series if tool == "cigraph" else _by_hand(case.series, messy)
+                with warnings.catch_warnings(action="ignore"):
+                    seconds, graph = timed(partial(method, given))
+                found, wrong = errors(graph.edges, case)
+                labels = {"channels": channels, "rows": length, "kind": kind, "tool": tool}
+                yield labels | {"found": found, "wrong": wrong, "seconds": seconds}
 
 
 def _cases(channels: int, length: int, draw: int, messy: bool) -> list[Case]:
@@ -71,18 +82,6 @@ def _cases(channels: int, length: int, draw: int, messy: bool) -> list[Case]:
     processes = (random_process(channels, LAG, seed=random), _sparse_var(channels, random))
     cases = [Case(process.sample(length, random), process.graph) for process in processes]
     return [Case(_spoiled(case.series, random), case.graph) for case in cases] if messy else cases
-
-
-def _score(method: Callable[[pd.DataFrame], nx.Graph], cases: list[Case], messy: bool) -> Score:
-    counts, seconds = np.zeros(2, int), 0.0
-    for case in cases:
-        given = case.series if method is _cigraph else _by_hand(case.series, messy)
-        with warnings.catch_warnings(action="ignore"):
-            spent, graph = timed(partial(method, given))
-        counts += errors(graph.edges, case)
-        seconds += spent
-    found, wrong = counts.tolist()
-    return Score(2 * found / (2 * found + wrong), wrong, seconds / len(cases))
 
 
 def _sparse_var(channels: int, random: np.random.Generator) -> Process:

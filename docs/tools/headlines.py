@@ -17,9 +17,9 @@ NETWORKS = {
 
 def readme() -> str:
     text = README.read_text(encoding="utf-8")
-    for name, table in [("known", _known())]:
+    for name, grid in (("known", _known().grid), ("simulated", _simulated())):
         start, end = text.index(f"<!-- {name} -->"), text.index(f"<!-- end of {name} -->")
-        text = f"{text[:start]}<!-- {name} -->\n{table.grid}{text[end:]}"
+        text = f"{text[:start]}<!-- {name} -->\n{grid}{text[end:]}"
     return text
 
 
@@ -43,6 +43,11 @@ def _known() -> Table:
         for row, words in NETWORKS.items()
     ]
     return Table("", ("F1, where 1 is perfect", "cigraph", *peers), rows)
+
+
+def _simulated() -> str:
+    lines = _sections("peers")["Wrong pairs in all"].splitlines(keepends=True)
+    return "".join(line for line in lines if line.startswith("|")).replace("| Series |", "| Wrong pairs |")
 
 
 if __name__ == "__main__":

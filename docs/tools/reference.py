@@ -21,6 +21,7 @@ from cigraph.settings.base import Settings, accepted_by, flag_of
 
 FOLDER = Path(__file__).parents[1] / "reference"
 NOTICE = "<!-- Written by `python -m docs.tools.reference`. Change the docstrings or the settings, not this file. -->"
+FIRST = ("ReadSettings", "PreparationSettings", "RankSettings", "DisplaySettings")  # in the order of the work
 HEADING = re.compile(r"^(\w[\w ]*)\n-{3,}\n", re.MULTILINE)  # of a section in a numpy-style docstring
 
 
@@ -79,7 +80,8 @@ def _settings_classes() -> list[type[Settings]]:
     for found in pkgutil.iter_modules(cigraph.settings.__path__, "cigraph.settings."):
         classes = filter(inspect.isclass, vars(import_module(found.name)).values())
         kinds += [kind for kind in classes if kind.__module__ == found.name and issubclass(kind, Settings)]
-    return [kind for kind in kinds if fields(kind) and not any(kind in other.__bases__ for other in kinds)]
+    listed = [kind for kind in kinds if fields(kind) and not any(kind in other.__bases__ for other in kinds)]
+    return sorted(listed, key=lambda kind: FIRST.index(kind.__name__) if kind.__name__ in FIRST else len(FIRST))
 
 
 def _options() -> Iterator[str]:
@@ -88,6 +90,7 @@ def _options() -> Iterator[str]:
         "Each option is a keyword in Python and an option of the [commands](commands.md). On the command line, repeat\n"
         "an option that takes a list, and turn off a switch that is on by default with `--no-…`."
     )
+    yield _linked(", ".join(f"`{kind.__name__}`" for kind in _settings_classes()))
     for kind in _settings_classes():
         yield f"## {kind.__name__}"
         yield _takers(kind)
