@@ -105,6 +105,16 @@ def test_the_quadratic_model_predicts_close_flips(channels):
     assert predicted == pytest.approx(real, abs=4)
 
 
+def test_partners_are_those_that_flipping_one_by_one_finds():
+    fits = state(study(collinear(7, 4000, 5), 2))  # so few pairs that all count as relatives
+    near = neighbourhood_of(fits, fits.evaluate(fits.origin(2), np.arange(21) % 2 == 0)).flip(3).flip(15)
+    firsts = np.flatnonzero(np.isfinite(near.prices))
+    seconds, changes = near.best_partners(firsts)
+    one_by_one = np.array([near.flip(first).changes() for first in firsts])
+    assert seconds.tolist() == one_by_one.argmin(axis=1).tolist()
+    assert changes == pytest.approx(one_by_one.min(axis=1))
+
+
 @pytest.mark.parametrize(("channels", "rows", "seed"), [(12, 2000, 7), (24, 4000, 5)])
 def test_no_single_flip_improves_the_local_optimum(channels, rows, seed):
     best = cigraph.rank_graphs(collinear(channels, rows, seed), lags="1-2", top=1, search="local", plain=True).best

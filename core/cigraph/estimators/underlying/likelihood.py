@@ -70,21 +70,31 @@ class WhittlePoint:
     inverse: Complexes  # S⁻¹: (F, n, n)
     columns: Complexes  # U = [K⁻¹, I, Λ/a]: (F, n, 2n + r)
 
-    @cached_property
-    def _weighted(self) -> Complexes:
-        return self.inverse @ self.columns
+    def _between_columns(self, matrices: Complexes) -> Complexes:
+        """Uᴴ A U for a Hermitian A. A third of U is the identity, and needs no product."""
+        n, columns = self.system.channel_count, self.columns
+        self.whittle.work.spend(8 * columns.size * (columns.shape[2] + n))
+        network, own, drivers = slice(0, n), slice(n, 2 * n), slice(2 * n, None)
+        result = np.empty((len(columns), columns.shape[2], columns.shape[2]), complex)
+        result[:, own, own] = matrices
+        for part in (network, drivers):
+            np.matmul(matrices, columns[:, :, part], out=result[:, own, part])
+        np.conjugate(result[:, own, network].mT, out=result[:, network, own])
+        np.matmul(columns[:, :, network], result[:, own, network], out=result[:, network, network])  # K⁻¹ is Hermitian
+        np.matmul(columns[:, :, network], result[:, own, drivers], out=result[:, network, drivers])
+        np.matmul(columns[:, :, drivers].conj().mT, result[:, own, drivers], out=result[:, drivers, drivers])
+        np.conjugate(result[:, : 2 * n, drivers].mT, out=result[:, drivers, : 2 * n])
+        return result
 
     @cached_property
     def _gram(self) -> Complexes:
         """M = Uᴴ S⁻¹ U."""
-        self.whittle.work.spend(8 * self.columns.size * (self.columns.shape[2] + self.columns.shape[1]))
-        return self.columns.conj().mT @ self._weighted
+        return self._between_columns(self.inverse)
 
     @cached_property
     def _residual(self) -> Complexes:
         """Uᴴ (S⁻¹ − S⁻¹ P S⁻¹) U."""
-        self.whittle.work.spend(8 * self.columns.size * (self.columns.shape[2] + self.columns.shape[1]))
-        return self._gram - self._weighted.conj().mT @ (self.whittle.measured @ self._weighted)
+        return self._between_columns(self.inverse - self.inverse @ self.whittle.measured @ self.inverse)
 
     def slope(self, groups: Sequence[TermGroup]) -> Floats:
         """The misfit's derivative in each parameter of these groups."""

@@ -7,7 +7,7 @@ A large graph has few edges, so it is the cheap side to work on.
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from cigraph.model.autoregression.dual import DualPoint
 from cigraph.model.spectra import midpoint_frequencies, model_spectrum
@@ -76,7 +76,8 @@ class Whittle:
             self.work.spend(30 * factor.size)
             upper = np.zeros_like(self.spectrum)
             upper[:, *gaps] = self.phases @ numbers.T
-            made_up = lapack.dpotrs(factor, self._sandwich(upper, *free).ravel(), lower=True)[0]
+            halfway = blas.dtrsv(factor, self._sandwich(upper, *free).ravel(), lower=True)
+            made_up = blas.dtrsv(factor, halfway, lower=True, trans=True)  # far quicker than LAPACK's solver
             upper[:, *free] = -self.phases @ made_up.reshape(-1, layout.width).T
             return self._sandwich(upper, *gaps)
 

@@ -1,21 +1,19 @@
-"""Local search over graph and lag. A quadratic model proposes moves, and only a real fit accepts one."""
-
-from collections.abc import Iterator
+"""Local search over graph and lag: where its descents start, and how it fills the list."""
 
 import numpy as np
 
-from cigraph.estimators.autoregressive.search.neighbourhood import Neighbourhood, neighbourhood_of
+from cigraph.estimators.autoregressive.search.descent import descend, shaken, widely_descended
+from cigraph.estimators.autoregressive.search.moves import nearby_moves
+from cigraph.estimators.autoregressive.search.neighbourhood import neighbourhood_of
 from cigraph.estimators.autoregressive.search.state import Candidate, Key, SearchState
 from cigraph.model.autoregression.curvature import wald_costs
 from cigraph.numerics import Flags
 
 CHEAP = 1.0  # work that is never worth saving
+COSTLY = 5.0  # work after which only likely gains are pursued
 DOUBT = 0.2  # the quadratic model may be off by this share of an edge's price
 MOST_PAIRS_TO_RESTART = 105  # 15 channels
-WORK_PER_CHANNEL = 1.0  # the descents end here, wherever they are
-MOST_STALLS = 3  # after these, the better graphs at this lag are out of Newton's reach
-
-Move = tuple[float, list[int]]  # the predicted change in score, and the pairs to flip
+SHAKES = (0.5, 1.7, 0.35)  # factors on the price of an edge
 
 
 def find_best(state: SearchState, hint: Flags | None = None) -> None:
@@ -39,27 +37,6 @@ def improve(state: SearchState, guess: Candidate) -> None:
                 break
 
 
-def descend(state: SearchState, candidate: Candidate) -> Candidate:
-    """Flip batches of pairs at one lag, while that helps and the first place is within reach."""
-    stalls = 0
-    limit = WORK_PER_CHANNEL * max(state.moments.channel_count, 20)
-    while candidate.fit and state.free.any() and state.work.done < limit:
-        change, flips = _greedy_move(neighbourhood_of(state, candidate))
-        if candidate.score + 3 * change > state.threshold(1):
-            break
-        while (
-            flips
-            and (trial := state.evaluate(candidate.point, candidate.flipped(flips), candidate.score)).score
-            >= candidate.score
-        ):
-            stalls += trial.fit is None and trial.bound < candidate.score
-            flips = flips[: len(flips) // 2] if stalls < MOST_STALLS else []
-        if not flips:
-            break
-        candidate = trial
-    return candidate
-
-
 def restart(state: SearchState) -> None:
     """While that is cheap, descend again from the fullest and the emptiest graph, at the lags that score best."""
     for lag in sorted(state.best_by_lag, key=lambda lag: state.best_by_lag[lag].score)[:3]:
@@ -68,10 +45,21 @@ def restart(state: SearchState) -> None:
                 descend(state, state.evaluate(state.origin(lag), absent))
 
 
+def refine(state: SearchState) -> None:
+    """Collinear channels leave many local optima. Shake the best graph out of its own, while that is affordable."""
+    if len(state.free) <= MOST_PAIRS_TO_RESTART:
+        return
+    for factor in SHAKES:
+        if state.work.done < COSTLY:
+            shaken(state, state.leaders[0], factor)
+    widely_descended(state, state.leaders[0])
+
+
 def explore_leaders(state: SearchState) -> None:
     """Refit the neighbours that might join the leaders, best leader first, within a share of the work so far."""
-    budget = state.work.done + min(2 * CHEAP + state.work.done / 2, 12)
+    budget = state.work.done + CHEAP + min(state.work.done / 10, 3)
     explored: set[Key] = set()
+    fewest_tried = len(state.bounds) + state.top  # or the list would hold what the descents left on their way
     while state.free.any() and (leader := next((v for v in state.leaders if v.key not in explored), None)):
         if explored and state.work.done > budget:
             return
@@ -79,8 +67,9 @@ def explore_leaders(state: SearchState) -> None:
         if leader is state.leaders[0]:
             _try_next_lags(state, leader)
         doubt = DOUBT * state.scoring.edge_prices(leader.lag, leader.absent).min()
-        for change, flips in _nearby_moves(neighbourhood_of(state, leader)):
-            tired = state.work.done > (budget if len(state.leaders) == state.top else budget + 10)
+        for change, flips in nearby_moves(neighbourhood_of(state, leader)):
+            is_full = len(state.leaders) == state.top and len(state.bounds) >= fewest_tried
+            tired = state.work.done > (budget if is_full else budget + 10)
             if tired or leader.score + change - doubt > state.threshold():
                 break
             absent = leader.flipped(flips)
@@ -103,9 +92,9 @@ def _screen(state: SearchState, lag: int) -> tuple[float, Flags]:
     return state.scoring.score(point.value, lag, absent) + float(costs @ absent), absent
 
 
-def first_guess(state: SearchState, hint: Flags | None) -> Candidate:
+def first_guess(state: SearchState, hint: Flags | None, longest: float = np.inf) -> Candidate:
     """The screened graph at the most promising lag that can be fitted, moved to lower lags while that helps."""
-    screens = {lag: _screen(state, lag) for lag in state.lags}
+    screens = {lag: _screen(state, lag) for lag in state.lags if lag <= longest}
 
     def try_lag(lag: int) -> Candidate:
         return state.evaluate(state.origin(lag), screens[lag][1] if hint is None else hint)
@@ -124,38 +113,7 @@ def first_guess(state: SearchState, hint: Flags | None) -> Candidate:
 
 
 def _reach(state: SearchState, best: Candidate) -> float:
-    """Generously, what suiting the graph to another lag may gain: half of what its edges cost, and a little more."""
+    """What suiting the graph to another lag may gain. That is mostly under a tenth of what its edges cost."""
+    share = 1 / 2 if state.work.done < COSTLY else 1 / 8
     prices = state.scoring.edge_prices(best.lag, best.absent)
-    return float(prices @ ~best.absent / 2 + prices.min())
-
-
-def _greedy_move(neighbourhood: Neighbourhood) -> Move:
-    total = 0.0
-    flips: list[int] = []
-    while True:
-        changes = neighbourhood.changes()
-        single = float(changes.min()), [int(changes.argmin())]
-        change, positions = single if single[0] < 0 else min(_double_flips(neighbourhood), default=single)
-        if not change < 0:
-            return total, flips
-        total += change
-        for position in positions:
-            flips.append(int(neighbourhood.pairs[position]))
-            neighbourhood = neighbourhood.flip(position)
-
-
-def _nearby_moves(neighbourhood: Neighbourhood) -> list[Move]:
-    singles = [(float(change), [position]) for position, change in enumerate(neighbourhood.changes())]
-    moves = sorted([*singles, *_double_flips(neighbourhood)])
-    return [(change, neighbourhood.pairs[positions].tolist()) for change, positions in moves]
-
-
-def _double_flips(neighbourhood: Neighbourhood) -> Iterator[Move]:
-    """Among collinear channels, one edge may only give way to another. The flips are positions in the model."""
-    changes = neighbourhood.changes()
-    closest = np.argsort(changes)[: max(4, len(changes) // 6)]
-    for first in closest[changes[closest] < 2 * np.abs(neighbourhood.prices[closest])]:
-        further = neighbourhood.flip(first).changes()
-        second = further.argmin()
-        if further[second] < min(changes[second], 0):
-            yield float(changes[first] + further[second]), [int(first), int(second)]
+    return float(share * prices @ ~best.absent + prices.min())

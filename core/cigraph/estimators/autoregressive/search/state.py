@@ -49,11 +49,13 @@ class SearchState:
     free: Flags  # (pairs,): the search decides
     top: int
     work: Work
+    roughness: float = 0.0  # a descent ends with a round that gains less than this share of what the edges cost
     leaders: list[Candidate] = field(default_factory=list)  # the best `top`, best first
     best_by_lag: dict[int, Candidate] = field(default_factory=dict)
     bounds: dict[Key, float] = field(default_factory=dict)  # of every model tried
     uncertified: dict[Key, float] = field(default_factory=dict)  # their bounds may yet beat the leaders
     overestimates: dict[tuple[int, bool], float] = field(default_factory=dict)  # see `neighbourhood_of`
+    stalls: int = 0  # large fits that Newton could not finish
     _origins: dict[int, DualPoint] = field(default_factory=dict)
 
     @property
@@ -82,6 +84,7 @@ class SearchState:
         point, certified = maximise(start, absent, ROUGH, cutoff=(ceiling - base) / samples)
         bound = base + samples * point.value
         self.bounds[lag, absent.tobytes()] = bound
+        self.stalls += not certified and bound < ceiling and len(point.whitener) > LARGE
         if not certified and bound > min(ceiling, self.threshold()):
             return Candidate(absent, point, bound)
         if not certified and len(point.whitener) > LARGE and self.leaders:

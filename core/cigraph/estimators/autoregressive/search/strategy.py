@@ -12,7 +12,14 @@ from cigraph.estimators.autoregressive.lags import USUAL_LAGS, check_lag, usual_
 from cigraph.estimators.autoregressive.model import AutoregressiveModel, Study
 from cigraph.estimators.autoregressive.search.exact import prove
 from cigraph.estimators.autoregressive.search.exhaustive import search_exhaustively
-from cigraph.estimators.autoregressive.search.local import explore_leaders, find_best, first_guess, improve, restart
+from cigraph.estimators.autoregressive.search.local import (
+    explore_leaders,
+    find_best,
+    first_guess,
+    improve,
+    refine,
+    restart,
+)
 from cigraph.estimators.autoregressive.search.state import MARGIN, Candidate, SearchState
 from cigraph.model.autoregression.dual import dual_of
 from cigraph.model.filters import Filtered
@@ -28,7 +35,8 @@ MOST_PAIRS_TO_PROVE = 190  # 20 channels
 USUAL_PLACES = 10  # the local search keeps so many models, however many are listed
 MOST_PAIRS_TO_SEARCH_TWICE = 105  # 15 channels
 FEW_PAIRS = 10  # up to here the exact search is quicker alone than after a local one
-WORK_ON_BEST, WORK_ON_LIST, WORK_ON_EXACT, WORK_ON_POLISH = 1.5, 3.0, 300.0, 8.0
+WORK_ON_BEST, WORK_ON_LIST, WORK_ON_EXACT, WORK_ON_POLISH = 1.5, 3.0, 300.0, 2.0
+QUICK_ROUGHNESS = 0.02
 
 
 @dataclass(eq=False)
@@ -49,6 +57,7 @@ class Search:
     notes: list[str] = field(default_factory=list)
     proved_below: float = -math.inf  # every model that might score less has been tried
     _places: int = USUAL_PLACES
+    _roughness: float = 0.0
     _stage: str = ""
     _fraction: Callable[[], float | None] = lambda: None
     _so_far: Ranking | None = None
@@ -67,7 +76,7 @@ class Search:
 
     def quick_best(self) -> AutoregressiveModel:
         """One good model, with neither a list nor a proof."""
-        self._places = 1
+        self._places, self._roughness = 1, QUICK_ROUGHNESS
         self._find_lags()
         restart(self.state)
         return self.study.model(self._rough_fits()[0])
@@ -100,8 +109,9 @@ class Search:
                 if form is self.forms[-1] and not tried:
                     raise
                 continue
-            guess = first_guess(self.state, None)
-            is_small = len(guess.absent) <= MOST_PAIRS_TO_SEARCH_TWICE
+            is_small = len(self.state.free) <= MOST_PAIRS_TO_SEARCH_TWICE
+            # Whitening pays by shortening the lag, and long lags are what a large search spends its time on.
+            guess = first_guess(self.state, None, tried[0][2].lag + 1 if tried and not is_small else math.inf)
             if is_small:
                 improve(self.state, guess)
             self._note_best()
@@ -138,7 +148,10 @@ class Search:
     def _start(self, lags: tuple[int, ...], form: Filtered) -> None:
         self.study = study = Study.of(self.prepared, self.space, self.settings, lags[-1], form)
         forbidden, free = self.space.constraints(study.moments)
-        self.state = SearchState(study.moments, study.scoring, lags, forbidden, free, self._places, Work(self._report))
+        work = Work(self._report)
+        self.state = SearchState(
+            study.moments, study.scoring, lags, forbidden, free, self._places, work, self._roughness
+        )
         _check_size(self.settings.search, self.state)
         self._begin(f"Searching lags {spell_lags(lags)}")
 
@@ -155,6 +168,7 @@ class Search:
         if is_local:
             self._begin("Trying similar graphs")
             restart(state)
+            refine(state)
             explore_leaders(state)
         # The best model alone is much easier to prove, and shows early whether the list is worth trying.
         is_exact = search == "exact"
