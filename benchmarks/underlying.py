@@ -35,9 +35,19 @@ def tables() -> Iterator[Table]:
             cases = (driven(seed, channels, 1 + seed % 3, kind) for seed in seeds(FIRST_SEED + runs))
             rows.append(_row(f"Drivers {words}, {channels} channels", cases))
     rows.append(_row("Clean series", map(clean, seeds(FIRST_SEED + 20))))
-    header = ("Series", "Runs", "Opened on the underlying network", "Right number of drivers", "F1 of the main links")
-    header += ("Wrong pairs", "F1 of all measured edges", "Median seconds")
-    yield Table("Results", header, rows, "“All measured edges” is what you would get without this estimator.")
+    header = ("Series", "Runs", "Opened on the underlying network", "Right number of drivers")
+    header += (
+        "The same, after the switch",
+        "F1 of the main links",
+        "Wrong pairs",
+        "F1 of all measured edges",
+        "Median seconds",
+    )
+    note = (
+        "The default stays with the measured graph where drivers change no main link; “after the switch” also counts "
+        "the underlying network that is then one click away. “All measured edges” is the graph without this estimator."
+    )
+    yield Table("Results", header, rows, note)
 
 
 def errors(found: Iterable[tuple[str, str]], case: Case) -> np.ndarray:
@@ -51,12 +61,14 @@ def main_links(ranking: Ranking) -> list[tuple[str, str]]:
 
 
 def _row(name: str, cases: Iterable[Case]) -> tuple[object, ...]:
-    counts, main, measured, seconds = np.zeros(4, int), np.zeros(2), np.zeros(2), []
+    counts, main, measured, seconds = np.zeros(5, int), np.zeros(2), np.zeros(2), []
     for case in cases:
         spent, ranking = timed(partial(cigraph.rank_graphs, case.series))
-        counts += [1, ranking.kind == "underlying", ranking.best.driver_count == case.drivers, comb(len(case.graph), 2)]
+        searched = ranking.rival if ranking.kind == "measured" and ranking.rival and case.drivers else ranking
+        is_right = [each.best.driver_count == case.drivers for each in (ranking, searched)]
+        counts += [1, ranking.kind == "underlying", *is_right, comb(len(case.graph), 2)]
         main += errors(main_links(ranking), case)
         measured += errors(ranking.measured.best.edges, case)
         seconds.append(spent)
     f1 = [f"{2 * found / (2 * found + wrong):.2f}" for found, wrong in (main, measured)]
-    return name, *counts[:3].tolist(), f1[0], f"{main[1] / counts[3]:.1%}", f1[1], float(np.median(seconds))
+    return name, *counts[:4].tolist(), f1[0], f"{main[1] / counts[4]:.1%}", f1[1], float(np.median(seconds))

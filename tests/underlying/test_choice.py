@@ -55,7 +55,7 @@ def test_noisy_sensors_add_no_edge_to_a_tree(seed):
             assert cause == f"noise in {between.pop()}"
 
 
-@pytest.mark.parametrize(("drivers", "kind"), [(2, "added"), (3, "delays"), (1, "fed in")])
+@pytest.mark.parametrize(("drivers", "kind"), [(2, "added"), (3, "delays"), (1, "fed in"), (2, "fed in")])
 def test_the_number_of_drivers_and_the_network_under_them_are_found(drivers, kind):
     case = driven(drivers, 12, drivers, kind)
     best = cigraph.rank_graphs(case.series, slower_steps=False).best

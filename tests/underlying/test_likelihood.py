@@ -11,7 +11,7 @@ from statsmodels.tsa.statespace.kalman_filter import KalmanFilter
 import cigraph
 from cigraph.estimators.underlying.fitting import fit_system
 from cigraph.estimators.underlying.likelihood import Whittle
-from cigraph.estimators.underlying.starts import unlinked_system
+from cigraph.estimators.underlying.starts import as_fed, unlinked_system
 from cigraph.work import Work
 
 
@@ -34,7 +34,7 @@ def spectrum_by_definition(system, frequency):
         network[j, i] = np.conj(network[i, j])
     gains = sum(system.loadings[:, :, h] * z**h for h in range(system.loadings.shape[2]))
     precisions = np.array([1 + sum(2 * c * (z**h).real for h, c in enumerate(own, 1)) for own in system.memory])
-    return np.linalg.inv(network), gains, precisions
+    return np.linalg.inv(network), np.linalg.solve(network, gains) if system.is_fed else gains, precisions
 
 
 def misfit_by_definition(system, whittle):
@@ -74,8 +74,14 @@ def test_the_likelihood_is_that_of_a_kalman_filter(model):
     assert model.log_likelihood == pytest.approx(exact, abs=1.0)  # of some 50,000
 
 
-def test_the_misfit_and_its_slope_follow_the_definition(model):
-    whittle, system = Whittle.of(model.moments, Work()), model.estimate.system
+@pytest.fixture(params=["added", "fed"])
+def system(model, request):
+    added = model.estimate.system
+    return added if request.param == "added" else as_fed(Whittle.of(model.moments, Work()), added)
+
+
+def test_the_misfit_and_its_slope_follow_the_definition(model, system):
+    whittle = Whittle.of(model.moments, Work())
     system = system.with_vector(system.vector() * np.random.default_rng(0).uniform(0.97, 1.03, len(system.vector())))
     point = whittle.at(system)
     assert point.misfit == pytest.approx(misfit_by_definition(system, whittle), abs=1e-10)
@@ -84,12 +90,14 @@ def test_the_misfit_and_its_slope_follow_the_definition(model):
     assert np.abs(slope).max() > 1e-2
 
 
-def test_the_information_is_the_curvature_where_the_model_is_true(model):
-    system, whittle = model.estimate.system, Whittle.of(model.moments, Work())
+def test_the_information_is_the_curvature_where_the_model_is_true(model, system):
+    whittle = Whittle.of(model.moments, Work())
     whittle = Whittle(whittle.frequencies, whittle.weights, system.spectrum(whittle.frequencies), Work())
     groups = system.groups()
     curvature = approx_fprime(system.vector(), lambda v: whittle.at(system.with_vector(v)).slope(groups), 1e-7)
     np.testing.assert_allclose(whittle.at(system).information(groups), curvature, atol=1e-3, rtol=1e-3)
+    width = system.links.shape[1]
+    np.testing.assert_allclose(whittle.at(system).own_information(groups[0])[0], curvature[:width, :width], atol=1e-3)
 
 
 def test_a_general_optimiser_finds_the_same_optimum():

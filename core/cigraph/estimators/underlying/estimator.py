@@ -7,9 +7,9 @@ import numpy as np
 from cigraph.errors import Cancelled
 from cigraph.estimators.underlying.likelihood import Whittle
 from cigraph.estimators.underlying.model import UnderlyingEstimate, UnderlyingModel
-from cigraph.estimators.underlying.search import CHANNELS_PER_DRIVER, SystemSearch
+from cigraph.estimators.underlying.search import A_FEW, CHANNELS_PER_DRIVER, SystemSearch
 from cigraph.estimators.underlying.shares import explanations
-from cigraph.estimators.underlying.starts import likely_drivers
+from cigraph.estimators.underlying.starts import dominant_drivers, likely_drivers
 from cigraph.model.autoregression.dual import dual_of
 from cigraph.model.base import Model
 from cigraph.model.ranking import Ranking
@@ -18,11 +18,12 @@ from cigraph.progress import Progress, ProgressCallback
 from cigraph.work import Work
 
 FEWEST_CHANNELS_FOR_A_DRIVER = 8  # with fewer, the criterion often trades real edges for one
-A_FEW, MOST_DRIVERS = 3, 8
+MOST_DRIVERS = 8
 NEIGHBOURS = 9  # that are fitted for the list, whatever its length, so that the best does not depend on that
 LONGEST_FIRST_LAG = 3
 LONGEST_OWN_LAG = 8
-LEAST_WORK, WORK_PER_CHANNEL = 1.0, 0.5
+LEAST_WORK, WORK_PER_CHANNEL = 5.0, 0.45
+WORK_ON_DRIVERS = 1.6  # times that on noise alone
 
 
 def most_drivers(n: int) -> int:
@@ -35,7 +36,9 @@ def may_have_drivers(measured: Model) -> bool:
     if not most_drivers(n):
         return False
     moments = measured.filtered.aligned.moments(min(measured.moments.lag, LONGEST_FIRST_LAG))
-    return 1 <= likely_drivers(Whittle.of(moments, Work())) <= max(A_FEW, min(n // 6, most_drivers(n)))
+    whittle = Whittle.of(moments, Work())
+    is_few = 1 <= likely_drivers(whittle) <= max(A_FEW, min(n // 6, most_drivers(n)))
+    return is_few or 1 <= dominant_drivers(whittle) <= A_FEW
 
 
 def rank_underlying(measured: Ranking, with_drivers: bool, progress: ProgressCallback) -> Ranking:
@@ -44,7 +47,7 @@ def rank_underlying(measured: Ranking, with_drivers: bool, progress: ProgressCal
     filtered = best.filtered.unfiltered()  # noise is white as measured
     moments = filtered.series.moments(best.moments.lag)
     scoring = Scoring.of(settings.criterion, moments, filtered.series.scales, filtered.parameters)
-    limit = LEAST_WORK + WORK_PER_CHANNEL * moments.channel_count
+    limit = (LEAST_WORK + WORK_PER_CHANNEL * moments.channel_count) * (WORK_ON_DRIVERS if with_drivers else 1)
     work = Work(lambda: progress(Progress("Looking for common drivers and sensor noise", min(work.done / limit, 1))))
     whittle = Whittle.of(moments, work)
     lags = settings.chosen_lags or tuple(range(min(moments.lag, LONGEST_OWN_LAG) + 1))

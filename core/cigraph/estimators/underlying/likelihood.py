@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
 
 import numpy as np
 
@@ -47,18 +48,20 @@ class Whittle:
         network, precisions = system.network(frequencies), system.driver_precisions(frequencies)
         if (precisions <= 0).any():
             return None
-        gains = system.driver_gains(frequencies)
-        scaled_gains = gains / precisions[:, None]
         try:
             np.linalg.cholesky(network)
-            signal = np.linalg.inv(network)
-            spectrum = signal + scaled_gains @ gains.conj().mT + np.diag(2 * system.noise)
+            signal = np.linalg.inv(network).astype(complex, copy=False)
+            gains = system.driver_gains(frequencies, signal)
+            scaled_gains = gains / precisions[:, None]
+            common = scaled_gains @ gains.conj().mT
+            spectrum = signal + common + np.diag(2 * system.noise)
             log_dets = 2 * np.log(np.linalg.cholesky(spectrum).diagonal(axis1=1, axis2=2).real).sum(axis=1)
         except np.linalg.LinAlgError:
             return None
         inverse = np.linalg.inv(spectrum).astype(complex)
         traces = np.einsum("fij,fji->f", inverse, self.measured).real
-        columns = np.concatenate([signal, np.broadcast_to(np.eye(n), signal.shape), scaled_gains], axis=2)
+        blocks = [signal, np.broadcast_to(np.eye(n), signal.shape), scaled_gains]
+        columns = np.concatenate([*blocks, signal / 2 + common] if system.is_fed else blocks, axis=2)
         return WhittlePoint(self, system, float(self.weights @ (log_dets + traces)) - n, inverse, columns)
 
 
@@ -68,7 +71,7 @@ class WhittlePoint:
     system: System
     misfit: float
     inverse: Complexes  # S⁻¹: (F, n, n)
-    columns: Complexes  # U = [K⁻¹, I, Λ/a]: (F, n, 2n + r)
+    columns: Complexes  # U, as `TermGroup` describes it: (F, n, columns)
 
     def _between_columns(self, matrices: Complexes) -> Complexes:
         """Uᴴ A U for a Hermitian A. A third of U is the identity, and needs no product."""
@@ -101,7 +104,8 @@ class WhittlePoint:
         parts = []
         for group in groups:
             waves = phases(self.whittle.frequencies, group.shifts) * self.whittle.weights[:, None]
-            parts.append(2 * group.sign * (self._residual[:, group.right, group.left].T @ waves).real.ravel())
+            residuals = np.sum([self._residual[:, term.right, term.left] for term in group.terms], axis=0)
+            parts.append(2 * group.sign * (residuals.T @ waves).real.ravel())
         return np.concatenate(parts)
 
     def information(self, rows: Sequence[TermGroup], columns: Sequence[TermGroup] | None = None) -> Floats:
@@ -114,9 +118,10 @@ class WhittlePoint:
 
     def own_information(self, group: TermGroup) -> Floats:
         """Each term's information by itself: (terms, width, width)."""
-        gram, left, right = self._by_column, group.left, group.right
-        products = np.hstack([gram[right, left] ** 2, gram[right, right] * gram[left, left]])
-        return (products.view(float) @ self._mixer(group, group)).reshape(len(left), len(group.shifts), -1)
+        gram, ends = self._by_column, [(term.left, term.right) for term in group.terms]
+        each = [np.hstack([gram[b, c] * gram[d, a], gram[b, d] * gram[c, a]]) for a, b in ends for c, d in ends]
+        products = np.sum(each, axis=0)
+        return (products.view(float) @ self._mixer(group, group)).reshape(len(products), len(group.shifts), -1)
 
     @cached_property
     def _by_column(self) -> Complexes:
@@ -136,14 +141,21 @@ class WhittlePoint:
         if not block.size:
             return block.reshape(row.size, column.size)
         gram, mixer = self._by_column, self._mixer(row, column)
-        ends = np.stack([column.left, column.right], axis=1)
-        chunk = max(1, CHUNK_CELLS // (len(ends) * len(mixer)))
+        pairs = [(one, np.stack([other.left, other.right], axis=1)) for one in row.terms for other in column.terms]
+        chunk = max(1, CHUNK_CELLS // (len(column.left) * len(mixer)))
         for start in range(0, len(row.left), chunk):
             part = slice(start, start + chunk)
-            products = _take(gram[row.right[part]], ends) * _take(gram[row.left[part]].conj(), ends[:, ::-1])
+            products = reduce(
+                iadd,
+                (
+                    _take(gram[term.right[part]], ends) * _take(gram[term.left[part]].conj(), ends[:, ::-1])
+                    for term, ends in pairs
+                ),
+            )
             means = products.reshape(-1, len(mixer) // 2).view(float) @ mixer
-            block[part] = means.reshape(-1, len(ends), len(row.shifts), len(column.shifts)).transpose(0, 2, 1, 3)
-        self.whittle.work.spend(len(row.left) * len(ends) * (2 * mixer.size + 40 * len(mixer)), calls=2)
+            block[part] = means.reshape(-1, len(column.left), len(row.shifts), len(column.shifts)).transpose(0, 2, 1, 3)
+        cost = 2 * mixer.size + 40 * len(mixer) * len(pairs)
+        self.whittle.work.spend(len(row.left) * len(column.left) * cost, calls=2)
         return block.reshape(row.size, column.size)
 
 

@@ -11,16 +11,22 @@ from cigraph.estimators.underlying.fitting import fit_system, valid_start
 from cigraph.estimators.underlying.likelihood import Whittle, WhittlePoint
 from cigraph.estimators.underlying.proposals import QuadraticModel
 from cigraph.estimators.underlying.shares import driver_reaches, leverages
-from cigraph.estimators.underlying.starts import first_noise, likely_drivers, unlinked_system, with_one_more_driver
+from cigraph.estimators.underlying.starts import (
+    as_fed,
+    first_noise,
+    likely_drivers,
+    unlinked_system,
+    with_one_more_driver,
+)
 from cigraph.estimators.underlying.system import System
 from cigraph.model.autoregression.curvature import half_square
 from cigraph.model.scores import Scoring
 from cigraph.numerics import Flags, Floats, Integers
 
-CHANNELS_PER_DRIVER = 4
+A_FEW, CHANNELS_PER_DRIVER = 3, 4  # drivers; one with delays shows as several components
 LONGEST_DRIVER_LAG = 6
 MOST_LEVERAGE = 0.5  # of one channel on the drivers, above the mean
-EDGES_AT_FIRST = 2.0  # for each channel
+EDGES_AT_FIRST, BATCHES_AT_FIRST = 2.0, 6  # for each channel; of edges that come or go
 SMALL = 12  # channels; up to here a further start costs little
 
 
@@ -64,13 +70,17 @@ class SystemSearch:
 
     def run(self, lag: int) -> WhittlePoint:
         """Search without sensor noise, starting at this lag. Then see whether noise does better."""
-        drivers = min(likely_drivers(self.whittle), self.most_drivers)
-        start = self.fit(unlinked_system(self.whittle, drivers, lag, noisy=False).with_edges(self._forced))
-        clean = self._settled(start)
+        drivers = min(likely_drivers(self.whittle), self.most_drivers, A_FEW)
+        clean = self._settled(self._roughly_found(drivers, lag))
+        # Edges that stood in for a missing driver do not all go once it is there.
+        if self._is_small and clean.system.driver_lag and not self.tired:
+            more = min(max(clean.system.driver_count, drivers + 1), self.most_drivers)
+            if more > drivers:
+                clean = min(clean, self._settled(self._roughly_found(more, lag)), key=self._rank)
         found = [clean]
         if not self.tired:
             found += filter(None, [self._with_noise(clean)])
-        if self.scoring.channel_count <= SMALL and not self.tired:
+        if self._is_small and not self.tired:
             # Noise and a driver can each pass for the other, and a graph that has grown around one keeps it.
             system = unlinked_system(self.whittle, 0, lag, noisy=True).with_edges(self._forced)
             grown = self.best_graph(self.fit(system))
@@ -78,15 +88,35 @@ class SystemSearch:
         return min(found, key=self._rank)
 
     @property
+    def _is_small(self) -> bool:
+        return self.scoring.channel_count <= SMALL
+
+    @property
     def _forced(self) -> Integers:
         return np.flatnonzero(~self.free & ~self.forbidden)
 
-    def _settled(self, point: WhittlePoint) -> WhittlePoint:
+    def _roughly_found(self, drivers: int, lag: int) -> WhittlePoint:
+        """With added drivers, or fed ones. Those that a network passes on look like added ones that act for long."""
+        limit, self.limit = self.limit, (2 * self.whittle.work.done + self.limit) / 3
+        added = self._among_few_edges(unlinked_system(self.whittle, drivers, lag, noisy=False))
+        was_cut_short, self.limit = self.tired, limit
+        if not (added.system.driver_lag or (drivers and was_cut_short)):
+            return added
+        fed = self.fit(as_fed(self.whittle, added.system), rounds=5)
+        behind = self.score(fed) - self.score(added)
+        if behind > 2 * self.scoring.price * fed.system.loadings.size and not (self._is_small or was_cut_short):
+            return added
+        return min(added, self._among_few_edges(fed.system), key=self._rank)
+
+    def _among_few_edges(self, system: System) -> WhittlePoint:
         """A missing driver makes very many edges, and those are slow to fit. So the drivers are chosen among few."""
         self.most_edges = len(self._forced) + int(EDGES_AT_FIRST * self.scoring.channel_count)
-        point = self.best_graph(point)
+        point = self.best_graph(self.fit(system.with_edges(np.setdiff1d(self._forced, system.edges))))
         if (longer := self._best_driver_lag(point)) is not point:
             point = self._best_driver_lag(self.best_graph(longer))
+        return point
+
+    def _settled(self, point: WhittlePoint) -> WhittlePoint:
         point = self.best_lags(self.best_drivers(point))
         was_capped, self.most_edges = len(point.system.edges) >= self.most_edges, np.inf
         if was_capped:
@@ -117,7 +147,7 @@ class SystemSearch:
 
     def best_graph(self, point: WhittlePoint) -> WhittlePoint:
         """Drop and add batches of edges while that helps."""
-        for _ in range(30):
+        for _ in range(30 if self.most_edges == np.inf or self._is_small else BATCHES_AT_FIRST):
             model = QuadraticModel(point, self.scoring.samples)
             better = self._with_fewer_edges(model) or self._with_more_edges(model)
             if better is None:
@@ -141,13 +171,13 @@ class SystemSearch:
                 trial = self.best_graph(trial)
             return self._unless_narrow(trial)
 
-        def shorter(point: WhittlePoint) -> WhittlePoint | None:
-            return self.fit(point.system.with_shorter_drivers(), rounds=2) if point.system.driver_lag else None
-
         if not point.system.driver_count:
             return point
         widened = self._walk(self._walk(point, partial(longer, False)), partial(longer, True))
-        return self._walk(point, shorter) if widened is point else widened
+        return self._walk(point, self._with_shorter_drivers) if widened is point else widened
+
+    def _with_shorter_drivers(self, point: WhittlePoint) -> WhittlePoint | None:
+        return self.fit(point.system.with_shorter_drivers(), rounds=2) if point.system.driver_lag else None
 
     def _best_lag(self, point: WhittlePoint, name: str) -> WhittlePoint:
         return self._walk(point, partial(self._with_lag, name, 1), partial(self._with_lag, name, -1))
@@ -227,7 +257,7 @@ class SystemSearch:
         system, score = point.system, self.score(point)
         if system.noise[~system.noisy].any():  # only a start, whose noise is held at a guess and not paid for
             return
-        key = np.append(system.absent, [system.lag, *system.loadings.shape]).tobytes()
+        key = np.append(system.absent, [system.lag, system.is_fed, *system.loadings.shape]).tobytes()
         if key not in self.tried or score < self.tried[key].score:
             self.tried[key] = Trial(score, point.misfit, system, self._has_narrow_driver(point))
 
@@ -296,6 +326,11 @@ class SystemSearch:
     def _with_more_drivers(self, point: WhittlePoint) -> WhittlePoint | None:
         if point.system.driver_count >= self.most_drivers:
             return None
+        system = point.system
+        while system.is_fed and system.driver_lag > 1:  # a long reach may have stood in for the missing driver
+            system = system.with_shorter_drivers()
+        if system is not point.system:
+            point = self.fit(system, rounds=2)
         return self._unless_narrow(self.best_graph(self.fit(with_one_more_driver(point))))
 
     def _searched_unless_hopeless(self, trial: WhittlePoint, rival: WhittlePoint) -> WhittlePoint | None:

@@ -14,6 +14,7 @@ from cigraph.preparation.prepared import Prepared
 REACHED = 0.05  # of the driver and the channel's own part together, frequency by frequency
 EXPLAINED = 0.1  # of a measured edge's strength, that drivers and noise must bring about
 SMOOTHING = 64  # steps either way that the estimate of a driver's value draws on
+SHIFTS = np.arange(-8, 16)  # within which a driver acts most
 
 
 def driver_power(system: System, frequencies: Floats) -> Floats:
@@ -45,8 +46,9 @@ def describe(system: System, series: Prepared, frequencies: Floats, weights: Flo
     variances = parts.sum(axis=1, keepdims=True)
 
     order = np.argsort(-(by_driver / variances).sum(axis=0), kind="stable")
-    strongest_lag = np.abs(system.loadings).argmax(axis=2)[:, :, None]
-    reach = np.sign(np.take_along_axis(system.loadings, strongest_lag, 2)[:, :, 0]) * by_driver / variances
+    responses = _responses(system)
+    strongest_lag = np.abs(responses).argmax(axis=0)[None]
+    reach = np.sign(np.take_along_axis(responses, strongest_lag, 0)[0]) * by_driver / variances
     signs = np.where(reach.sum(axis=0) < 0, -1, 1)
     reach, courses = (reach * signs)[:, order], (_courses(system, series.values) * signs)[:, order]
     reached = driver_reaches(system, frequencies, weights)[:, order]
@@ -83,6 +85,13 @@ def explanations(system: System, names: tuple[str, ...], measured: Floats) -> di
     return found
 
 
+def _responses(system: System) -> Floats:
+    """What one unit of each driver does to each reading, after each of `SHIFTS`: (shifts, n, r)."""
+    frequencies = midpoint_frequencies(len(SHIFTS))
+    waves = phases(frequencies, SHIFTS).conj().T / len(frequencies)
+    return np.tensordot(waves, system.driver_gains(frequencies), 1).real
+
+
 def _courses(system: System, values: Floats) -> Floats:
     """Each driver's expected value given all readings, by Wiener's filter (Λ/a)ᴴ S⁻¹: (rows, r)."""
     if not system.driver_count:
@@ -91,7 +100,7 @@ def _courses(system: System, values: Floats) -> Floats:
     gains = system.driver_gains(frequencies) / system.driver_precisions(frequencies)[:, None]
     response = np.linalg.solve(system.spectrum(frequencies), gains).conj()
     # Each driver is timed by when it acts most.
-    response *= phases(frequencies, np.square(system.loadings).sum(axis=0).argmax(axis=1))[:, None]
+    response *= phases(frequencies, SHIFTS[np.square(_responses(system)).sum(axis=1).argmax(axis=0)])[:, None]
     taps = np.tensordot(np.exp(2j * np.pi * np.outer(shifts, frequencies)), response, 1).real / len(frequencies)
     size = fft.next_fast_len(len(values) + len(shifts), real=True)
     total = np.zeros((size // 2 + 1, system.driver_count), complex)

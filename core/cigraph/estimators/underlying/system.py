@@ -1,6 +1,7 @@
 """The parameters of S(f) = K(f)⁻¹ + Λ(f) diag(1/a(f)) Λ(f)ᴴ + diag(σ²): a network, drivers and sensor noise.
 
-K, Λ and a are trigonometric polynomials. docs/methods/underlying.md has the derivations.
+K and a are trigonometric polynomials. So is Λ for drivers that are added to the readings, and K Λ for drivers that are
+fed into the network, which passes them on. docs/methods/underlying.md has the derivations.
 """
 
 from dataclasses import dataclass, replace
@@ -16,13 +17,24 @@ DRIVER_ORDER = 2  # of a driver's own memory
 class TermGroup(NamedTuple):
     """Parameters of one kind. Each moves S by sign · (z^shift u vᴴ + its conjugate transpose), with z = e^(−2πif).
 
-    u and v are the columns `left` and `right` of U = [K⁻¹, I, Λ/a].
+    u and v are the columns `left` and `right` of U = [K⁻¹, I, Λ/a]. With fed drivers U also holds K⁻¹/2 + C, where C
+    is the drivers' spectrum: K then shapes C too, so that each of its parameters has a second such term.
     """
 
     left: Integers  # (terms,)
     right: Integers  # (terms,)
     shifts: Integers  # (width,): every term has a parameter for each
     sign: int
+    second: int = 0  # with two terms, the first of U's columns that each has in place of one of K⁻¹
+
+    @property
+    def terms(self) -> list["TermGroup"]:
+        if not self.second:
+            return [self]
+        return [
+            self._replace(right=self.right + self.second, second=0),
+            self._replace(left=self.left + self.second, second=0),
+        ]
 
     @property
     def size(self) -> int:
@@ -38,6 +50,7 @@ class System:
     memory: Floats  # (r, DRIVER_ORDER): a = 1 + 2 Σ_h memory[m, h−1] cos(2πfh)
     edges: Integers  # (edges,): places among all pairs
     links: Floats  # (edges, 2p+1): K_ij's coefficients, for the shifts −p … p
+    is_fed: bool = False  # then `loadings` are the coefficients of K Λ
 
     @property
     def channel_count(self) -> int:
@@ -94,15 +107,24 @@ class System:
         channels, drivers, noisy = np.arange(n), 2 * n + np.arange(r), n + np.flatnonzero(self.noisy)
         return [
             self.edge_group(self.edges),
-            TermGroup(channels, channels, np.arange(self.own_lag + 1), -1),
-            TermGroup(np.repeat(n + channels, r), np.tile(drivers, n), np.arange(self.driver_lag + 1), 1),
+            TermGroup(channels, channels, np.arange(self.own_lag + 1), -1, self._second),
+            TermGroup(
+                np.repeat(channels if self.is_fed else n + channels, r),
+                np.tile(drivers, n),
+                np.arange(self.driver_lag + 1),
+                1,
+            ),
             TermGroup(drivers, drivers, np.arange(1, DRIVER_ORDER + 1), -1),
             TermGroup(noisy, noisy, both_ways(0), 1),
         ]
 
     def edge_group(self, pairs: Integers) -> TermGroup:
         first, second = np.triu_indices(self.channel_count, 1)
-        return TermGroup(first[pairs], second[pairs], both_ways(self.lag), -1)
+        return TermGroup(first[pairs], second[pairs], both_ways(self.lag), -1, self._second)
+
+    @property
+    def _second(self) -> int:
+        return 2 * self.channel_count + self.driver_count if self.is_fed else 0
 
     def network(self, frequencies: Floats) -> Complexes:
         """K: (F, n, n)."""
@@ -113,9 +135,13 @@ class System:
         matrices[:, range(n), range(n)] = 2 * phases(frequencies, np.arange(self.own_lag + 1)).real @ self.own.T
         return matrices
 
-    def driver_gains(self, frequencies: Floats) -> Complexes:
-        """Λ: (F, n, r)."""
-        return np.moveaxis(self.loadings @ phases(frequencies, np.arange(self.driver_lag + 1)).T, -1, 0)
+    def driver_gains(self, frequencies: Floats, signal: Complexes | None = None) -> Complexes:
+        """Λ: (F, n, r). `signal` is K⁻¹, if that is at hand."""
+        gains = np.moveaxis(self.loadings @ phases(frequencies, np.arange(self.driver_lag + 1)).T, -1, 0)
+        if not self.is_fed:
+            return gains
+        inverse: Complexes = np.linalg.inv(self.network(frequencies)).astype(complex) if signal is None else signal
+        return inverse @ gains
 
     def driver_precisions(self, frequencies: Floats) -> Floats:
         """a, the inverse of each driver's own spectrum: (F, r)."""
