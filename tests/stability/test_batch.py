@@ -83,3 +83,16 @@ def test_notes_are_said_once_with_their_range():
         "b: Left out sensor 2.",
     ]
     assert summed_up({str(k): [f"Left out x{k}."] for k in range(30)})[-1].startswith("The table of notes has 20 more")
+
+
+@pytest.mark.parametrize("stations", [["North"], ["North", "South"]])
+def test_a_quantity_names_its_channel_in_each_source(tmp_path, stations):
+    times = pd.date_range("2024-01-01", periods=400, freq="h", name="Time")
+    names = ["NO2 (ppb)", "O3 (ppb)", "CO (ppm)", "SO2 (ppb)", "Wind speed (m/s)"]
+    frames = [
+        PROCESS.sample(400, seed).set_axis(names, axis=1).set_axis(times).assign(Station=station)
+        for seed, station in enumerate(stations)
+    ]
+    pd.concat(frames).to_csv(tmp_path / "air.csv")
+    result = rank_batch([tmp_path / "air.csv"], adjust=["Wind speed"], jobs=1, **QUICK)
+    assert [list(graph) for graph in result.graphs.values()] == [names[:4]] * len(stations)

@@ -195,18 +195,22 @@ def _tables(name: str, content: Any, reading: ReadSettings) -> dict[str, Any]:
         found = read_files(content, reading)
     except DataError as error:
         return {name: error}
-    frame = found.frame[list(found.selected)]
-    frame.attrs["notes"] = found.notes
+    frame = found.to_frame()
+    frame.attrs = {key: frame.attrs[key] for key in ("notes", "channels")}  # what holds for each part of it too
     if has_stations(found):
-        return {
-            f"{name}: {station}": frame.filter(list(columns)).rename(columns=columns).dropna(how="all")
-            for station, columns in found.stations.items()
-        }
+        return {f"{name}: {station}": _one_station(frame, columns) for station, columns in found.stations.items()}
     if len(found.runs) < 2:
         return {name: frame}
     firsts = frame.index.searchsorted([pd.Timestamp(at) if isinstance(at, str) else at for _, at in found.runs])
     spans = zip(found.runs, firsts, [*firsts[1:], len(frame)], strict=True)
     return {f"{name}: {run}": frame.iloc[first:stop] for (run, _), first, stop in spans}
+
+
+def _one_station(frame: pd.DataFrame, bare_names: dict[str, str]) -> pd.DataFrame:
+    """Its channels keep their quantities, by which the settings may name them."""
+    table = frame.filter(list(bare_names)).dropna(how="all")
+    table.attrs["channels"] = {bare_names[name]: frame.attrs["channels"][name] | {"site": None} for name in table}
+    return table.rename(columns=bare_names)
 
 
 def has_stations(reading: Reading) -> bool:
