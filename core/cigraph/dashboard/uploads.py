@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import DeletedFile
 
 from cigraph.analysis.analysis import Analysis
 from cigraph.analysis.saved import is_saved_analysis, read_analysis
@@ -26,7 +27,9 @@ def drop_zone(label: str, key: str, take: Callable[[list[Upload]], Any], several
 
     def dropped() -> None:
         value = st.session_state.get(full_key)
-        files = value if isinstance(value, list) else [value] if value else []
+        named = value if isinstance(value, list) else [value] if value else []
+        # The browser may name a file again after it was taken and released.
+        files = [file for file in named if not isinstance(file, DeletedFile)]
         if not files:
             return
         revisions[key] = revisions.get(key, 0) + 1
