@@ -11,6 +11,7 @@ from benchmarks.evidence_cases import CAUSES, row_of
 from cigraph import Cancelled, DataError, fit_graph, rank_graphs
 from cigraph.evidence.explain import explain
 from cigraph.model.scales import duration
+from cigraph.preparation.durations import MONTH
 from cigraph.result import records as as_records
 from cigraph.simulation import random_process
 
@@ -157,3 +158,20 @@ def test_it_can_be_cancelled():
 )
 def test_periods_are_in_the_series_own_time(step, words):
     assert duration(12, step and pd.Timedelta(step)) == words
+
+
+@pytest.mark.parametrize(
+    ("steps", "step", "words"),
+    [
+        (2, pd.Timedelta("1h"), "2 hours"),
+        (0.5, pd.Timedelta("1h"), "30 minutes"),
+        (2, pd.Timedelta("45min"), "90 minutes"),
+        (2, pd.Timedelta("1D"), "2 days"),
+        (14, pd.Timedelta("1D"), "14 days"),
+        (2, pd.Timedelta("7D"), "2 weeks"),
+        (1, 3 * MONTH, "3 months"),
+        (48, MONTH, "4 years"),
+    ],
+)
+def test_a_delay_is_told_in_no_finer_unit_than_the_step(steps, step, words):
+    assert duration(steps, step) == words

@@ -43,8 +43,13 @@ def time_unit(steps: float, step: pd.Timedelta | None) -> tuple[str, float]:
     """The unit in which so many steps are best told, and the steps in one of it."""
     if step is None:
         return "row", 1.0
-    spoken = [(word, size / step) for word, _, size in _UNITS if word not in ("month", "week")]
-    return next(((word, size) for word, size in spoken if steps >= 3 * size or steps == size), spoken[-1])
+    for word, _, length in _UNITS:
+        size = length / step
+        is_own = not step % length and steps >= size  # an hourly series is not told in minutes
+        is_round = word not in ("month", "week") and (steps >= 3 * size or steps == size)
+        if is_own or is_round:
+            break
+    return word, size
 
 
 def duration(steps: float, step: pd.Timedelta | None) -> str:
