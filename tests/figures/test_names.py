@@ -47,6 +47,14 @@ def test_names_that_differ_in_two_places_keep_both():
     assert all(name.split()[1][:4] in label and name.split()[-1] in label for name, label in labels.items())
 
 
+def test_a_unit_goes_first_and_as_a_whole():
+    names = [f"{gas} (µg/m³) {site}" for gas in ("NO2", "PM10") for site in ("Wald", "Flughafen Nord")]
+    labels = ["NO2 (µg/m³) Wald", "NO2…Flughafen Nord", "PM10 (µg/m³) Wald", "PM10…Flughafen Nord"]
+    assert list(short_names(names).values()) == labels
+    parts = short_names([f"Wind direction (°) Wald ({part})" for part in ("east", "north")]).values()
+    assert all(part in label for part, label in zip(("east", "north"), parts, strict=True))
+
+
 def test_a_long_hover_is_broken_between_names():
     assert hover_text(f"{BOILER[0]} – {BOILER[1]}: 0.3").split("<br>") == [f"{BOILER[0]} –", f"{BOILER[1]}:", "0.3"]
 

@@ -16,6 +16,7 @@ LONGEST_NAME = 24  # in letters; a Chinese character counts as two
 HOVER_WIDTH = 60
 # A word in capitals, a word in Latin, Greek or Cyrillic letters, a number, or any other sign.
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Za-zÀ-ɏͰ-ԯ][a-zß-ɏά-џ]*|\d+(?:\.\d+)?|[^\s_]")
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _RECOGNISABLE = 3  # letters of a word's opening
 
 
@@ -56,7 +57,8 @@ def _by_importance(name: str, names: Sequence[str], uses: Counter[str]) -> Itera
     shared = (commonprefix([name, other]) for other in names if other != name)  # noqa: RUF071 (these are no paths)
     forks = {min(len(opening), len(name) - 1) for opening in shared}
     matches = sorted(_WORD.finditer(name), key=lambda word: uses[word[0]])
-    words = [range(*word.span()) for word in matches]
+    spare = _shared_brackets(name, names, forks)
+    words = [range(*word.span()) for word in matches if word.start() not in spare]
     telling = [word for word in words if forks.intersection(word)]
     yield from ([fork] for fork in sorted(forks, reverse=True))
     yield from (_opening(name, word) for word in telling)
@@ -66,6 +68,16 @@ def _by_importance(name: str, names: Sequence[str], uses: Counter[str]) -> Itera
             yield from ([place] for place in word)
         else:  # a scrap of a word that others have too would be mere clutter
             yield word
+
+
+def _shared_brackets(name: str, names: Sequence[str], forks: set[int]) -> set[int]:
+    """The places of brackets that other names have too. Such a unit goes as a whole, unless it tells names apart."""
+    places: set[int] = set()
+    for bracket in _BRACKETS.finditer(name):
+        span = range(*bracket.span())
+        if forks.isdisjoint(span) and any(bracket[0] in other for other in names if other != name):
+            places.update(span)
+    return places
 
 
 def _opening(name: str, word: range) -> range:
