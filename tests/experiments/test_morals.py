@@ -21,9 +21,9 @@ def test_the_first_lesson_says_how_far_the_drawn_curve_leaves_the_band(coupling)
     spectra = ModelSpectra.of(result.model)
     _, direct = spectra.curves("partial_coherence", "Traffic", "Haze")[0]
     chance = spectra.measured.partial_coherence_by_chance
-    text = morals.on_chain(result, direct, chance)
-    assert f"{direct.max() / chance:.1f} times" in text and "no edge" in text
-    assert "stays in the grey band" in morals.on_chain(result, np.minimum(direct, chance), chance)
+    assert "stays in the grey band" in morals.on_chain(result, direct, chance)
+    text = morals.on_chain(result, np.r_[2 * chance, direct[1:]], chance)
+    assert "at 1 of its 20 points" in text and "2.0 times" in text and "no edge" in text
 
 
 @given(GRAPHS, st.lists(GRAPHS, min_size=3, max_size=3), st.sampled_from([30, 60, 125]))

@@ -77,7 +77,7 @@ FAKES = {
     "A noisy sensor": Fake(
         "A and B are linked only through M, whose sensor is noisy.",
         "A noisy reading of M cannot hold the real M fixed.",
-        "As the underlying network, with noise allowed for",
+        "The underlying network, with noise",
         _noise,
         "noise",
     ),
@@ -97,7 +97,7 @@ FAKES = {
     "A common driver": Fake(
         "Of eight sensors only D, E and F are linked, but weather that nobody measured reaches them all.",
         "No channel can hold the weather fixed, so it links many pairs at once.",
-        "As the underlying network, with a driver allowed for",
+        "The underlying network, with a driver",
         _driver,
     ),
 }

@@ -81,7 +81,7 @@ def hourly(**channels: Floats) -> pd.DataFrame:
 
 def chain(coupling: float, shortcut: bool) -> Trial:
     """Traffic makes exhaust and exhaust makes haze. With the shortcut, traffic also raises haze itself, as dust."""
-    traffic, own = swings(0.8, 1, seed=1)[0], swings(0.2, 2, seed=2)
+    traffic, own = swings(0.8, 1, seed=31)[0], swings(0.2, 2, seed=32)
     exhaust = coupling * traffic + own[0]
     haze = coupling * exhaust + own[1] + shortcut * 2 * traffic
     edges = [("Traffic", "Exhaust"), ("Exhaust", "Haze"), *[("Traffic", "Haze")] * shortcut]

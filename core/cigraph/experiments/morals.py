@@ -68,11 +68,11 @@ def on_rows(recoveries: Mapping[int, Recovery], rows: int) -> str:
 def on_edges(tradeoff: Tradeoff, edges: int) -> str:
     scores, shown = tradeoff.scores["score"], tradeoff.by_edges[edges]
     best = int(scores.idxmin())
-    rule = "Every edge lowers the misfit, but BIC keeps only those that save more than their price."
+    rule = "Every edge lowers the misfit, but BIC keeps only those worth their price."
     if edges == best:
         return f"{rule} It is lowest here, and {'this is the true graph' if shown.is_exact else _faults(shown)}."
     which = "The edges still left out would" if edges < best else "The extra edges do not"
-    excess = f"BIC is {scores[edges] - scores[best]:,.0f} above its lowest, at {counted(best, 'edge')}"
+    excess = f"BIC is {scores[edges] - scores[best]:,.0f} above its lowest, which is at {counted(best, 'edge')}"
     return f"{rule} {which} pay for themselves: {excess}."
 
 

@@ -165,7 +165,7 @@ class GraphDrawing:
         if self.map is None or self.centre:
             return ""
         top = "" if self.map.unit == "" else "North is up. "
-        return f"{top}{'The top row has no place on the map.' if self.map.unplaced else ''}".strip()
+        return f"{top}{'Nodes without a place stand above the map.' if self.map.unplaced else ''}".strip()
 
     def figure(self, height: int = 460, selected: Collection[str] = ()) -> go.Figure:
         """`selected` is a pair of nodes."""

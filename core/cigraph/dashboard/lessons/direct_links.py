@@ -11,8 +11,8 @@ from cigraph.figures.spectra import ModelSpectra, pair_figure
 def draw() -> None:
     heading(
         "Correlation is not a direct link",
-        "Traffic makes exhaust, and exhaust makes haze. So traffic and haze move together, "
-        "yet once exhaust is known, traffic tells nothing more about haze.",
+        "Traffic makes exhaust, and exhaust makes haze. So traffic and haze move together. "
+        "But once exhaust is known, does traffic tell any more about haze?",
     )
     left, right = st.columns([2, 3], gap="large", vertical_alignment="bottom")
     coupling = left.slider("How strongly each drives the next", 0.5, 2.0, 1.5, 0.25, key="chain_coupling", **KEPT)
