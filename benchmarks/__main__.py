@@ -7,6 +7,7 @@ from benchmarks.page import write_page
 
 NAMES = (
     "ranking",
+    "speed",
     "networks",
     "peers",
     "multiperiod",

@@ -1,4 +1,16 @@
-"""Whether preparation gives the right graph on real and on faulty data, and what it costs."""
+"""Preparation, on real and on faulty data.
+
+Each table counts the edges of the best graph, with the local search and otherwise no options. **The preparation and
+the price of an edge at lag 0 were tuned with these real records and these simulators in view.**
+
+- **Two sites** are five channels each from two of Zurich (2017), London (2004), Beijing (2015) and the papers' 2006
+  series, aligned by weekday and hour. No edge across sites can be real. Each length has twelve slices, spread over the
+  seasons. The comparison subtracts hour-of-day means and then uses `--plain`.
+- **Two stretches of one record** are unrelated too, but the office's last two or three days, which is too short to
+  remove all of the daily routine that they share.
+- **Independent channels** are forty series of five channels for each case, with random lengths, memories and rounding.
+- **Simulated years** are four for each fault, of eight hourly channels with a known graph.
+"""
 
 import tracemalloc
 from collections.abc import Iterable, Iterator
