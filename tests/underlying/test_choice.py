@@ -10,6 +10,10 @@ from benchmarks.known_networks import f1_of, known_in
 from benchmarks.underlying import errors, main_links
 from benchmarks.underlying_cases import clean, driven, noisy_tree
 from cigraph.errors import Cancelled
+from cigraph.estimators.underlying.shares import explanations
+from cigraph.estimators.underlying.system import System
+from cigraph.model.spectra import squared_coherence
+from cigraph.numerics import upper
 
 
 @pytest.fixture(scope="module")
@@ -129,3 +133,20 @@ def test_main_links_of_the_brain_networks(reference_data):
         known.counts(main_links(cigraph.rank_graphs(cigraph.read(known.path), top=1))) for known in known_in("brain")
     )
     assert f1_of(counts) >= 0.83
+
+
+@pytest.mark.parametrize(("own_precision", "cause"), [(0.5, "common drivers"), (50, "")])
+def test_a_driver_that_is_just_a_measured_channel_explains_none_of_its_links(own_precision, cause):
+    names = tuple("abcdefgh")
+    system = System(
+        own=np.array([[own_precision]] + [[0.5]] * 7),
+        noise=np.zeros(8),
+        noisy=np.zeros(8, bool),
+        loadings=np.ones((8, 1, 1)),
+        memory=np.zeros((1, 2)),
+        edges=np.zeros(0, int),
+        links=np.zeros((0, 1)),
+    )
+    measured = upper(squared_coherence(np.linalg.inv(system.spectrum(np.array([0.25])))))[0]
+    found = explanations(system, names, measured * (measured > 0.005))
+    assert [found["a", other] for other in names[1:]] == [cause] * 7

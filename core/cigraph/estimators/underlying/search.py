@@ -97,7 +97,9 @@ class SystemSearch:
 
     def _roughly_found(self, drivers: int, lag: int) -> WhittlePoint:
         """With added drivers, or fed ones. Those that a network passes on look like added ones that act for long."""
-        limit, self.limit = self.limit, (2 * self.whittle.work.done + self.limit) / 3
+        limit = self.limit
+        if not self._is_small:  # the other form needs its turn
+            self.limit = (2 * self.whittle.work.done + limit) / 3
         added = self._among_few_edges(unlinked_system(self.whittle, drivers, lag, noisy=False))
         was_cut_short, self.limit = self.tired, limit
         if not (added.system.driver_lag or (drivers and was_cut_short)):

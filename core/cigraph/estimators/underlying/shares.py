@@ -13,6 +13,8 @@ from cigraph.preparation.prepared import Prepared
 
 REACHED = 0.05  # of the driver and the channel's own part together, frequency by frequency
 EXPLAINED = 0.1  # of a measured edge's strength, that drivers and noise must bring about
+RESTING = 0.6  # the share of what is a channel's alone, from which on a driver rests on it
+ELSEWHERE = 0.1  # the least share of the links that drivers explain, which must join other channels than those
 SMOOTHING = 64  # steps either way that the estimate of a driver's value draws on
 SHIFTS = np.arange(-8, 16)  # within which a driver acts most
 
@@ -82,7 +84,22 @@ def explanations(system: System, names: tuple[str, ...], measured: Floats) -> di
         by_noise = (shares[:, i] * shares[:, j]).mean(axis=0)
         cause = DRIVERS if by_drivers[i, j] >= by_noise.max() else NOISE_IN + names[by_noise.argmax()]
         found[names[i], names[j]] = cause if by_drivers[i, j] + by_noise.sum() >= EXPLAINED * strength else ""
+    # Drivers that only a few channels tell of, and that explain only those channels' links, are those channels.
+    resting = {name for name, rests in zip(names, _rests_on(system, frequencies), strict=True) if rests}
+    driven = [pair for pair, cause in found.items() if cause == DRIVERS]
+    if sum(map(resting.isdisjoint, driven)) <= ELSEWHERE * len(driven):
+        found |= dict.fromkeys(driven, "")
     return found
+
+
+def _rests_on(system: System, frequencies: Floats) -> Flags:
+    """The channels in which the drivers make up most of what no other channel can tell."""
+    without_drivers = np.linalg.inv(system.network(frequencies)) + np.diag(2 * system.noise)
+    own, whole = (
+        (1 / np.linalg.inv(spectrum).diagonal(axis1=1, axis2=2).real).sum(axis=0)
+        for spectrum in (without_drivers, system.spectrum(frequencies))
+    )
+    return own < (1 - RESTING) * whole
 
 
 def _responses(system: System) -> Floats:
