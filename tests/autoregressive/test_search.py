@@ -168,3 +168,11 @@ def test_units_and_order_change_no_graph(seed, plain):
     first, second = (cigraph.rank_graphs(series, lags="1-4", plain=plain) for series in (frame, changed))
     assert listed(first) == listed(second)
     np.testing.assert_allclose(first.table["delta"], second.table["delta"], atol=1e-3)
+
+
+def test_a_poor_first_guess_does_not_decide_against_a_form_of_a_wide_short_series():
+    random = np.random.default_rng(0)
+    series = random_process(50, 2, seed=random).sample(500, random)
+    options = {"top": 1, "model": "measured", "slower_steps": False}
+    chosen, unwhitened = (cigraph.rank_graphs(series, whiten=whiten, **options).best for whiten in ("auto", "never"))
+    assert chosen.score <= unwhitened.score + 1e-6

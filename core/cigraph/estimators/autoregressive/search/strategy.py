@@ -100,8 +100,8 @@ class Search:
             self._search_again(wider)
 
     def _choose_form(self, lags: tuple[int, ...]) -> None:
-        """Search each form of the series, and go on with the best. A large search is judged by its first guess."""
-        tried: list[tuple[Study, SearchState, Candidate]] = []
+        """Search each form of the series, and go on with the best. A costly one is judged by its first guess."""
+        tried: list[tuple[Study, SearchState, Candidate, bool]] = []
         for form in self.forms:
             try:
                 self._start(lags, form)
@@ -112,12 +112,13 @@ class Search:
             is_small = len(self.state.free) <= MOST_PAIRS_TO_SEARCH_TWICE
             # Whitening pays by shortening the lag, and long lags are what a large search spends its time on.
             guess = first_guess(self.state, None, tried[0][2].lag + 1 if tried and not is_small else math.inf)
-            if is_small:
+            is_cheap = is_small or bool(np.count_nonzero(~guess.absent) <= len(self.space.names) / 2)
+            if is_cheap:
                 improve(self.state, guess)
             self._note_best()
-            tried.append((self.study, self.state, guess))
-        self.study, self.state, guess = min(tried, key=lambda each: each[1].leaders[0].score)
-        if not is_small:
+            tried.append((self.study, self.state, guess, is_cheap))
+        self.study, self.state, guess, is_improved = min(tried, key=lambda each: each[1].leaders[0].score)
+        if not is_improved:
             improve(self.state, guess)
 
     def _search_again(self, lags: tuple[int, ...]) -> None:
