@@ -212,3 +212,17 @@ def test_a_comparison_by_a_series_is_saved_and_reported(tmp_path):
     assert as_json(cigraph.load(tmp_path / "a.cigraph")) == as_json(result)
     cigraph.report(result, tmp_path / "a.html")
     assert "condition = ...  # your Series" in (tmp_path / "a.html").read_text()
+
+
+def test_lining_channels_up_moves_no_change_of_state_into_another_group():
+    random = np.random.default_rng(0)
+    running = np.repeat(random.random(60) < 0.5, 50)
+    load, heat, noise = lfilter([0.6], [1, -0.8], random.standard_normal((3, 3000)))
+    frame = pd.DataFrame(
+        {"load": load + 6 * running, "heat": 0.5 * heat + np.roll(load, 8), "noise": noise + 5 * running}
+    )
+    model = rank_graphs(frame, model="measured", slower_steps=False, top=1).best
+    assert model.filtered.shifts.tolist() == [8, 0, 0]
+    by_state = compare_groups(model, by=pd.Series(running))
+    changes = np.count_nonzero(np.diff(running))
+    assert not differing(by_state) and sum(by_state.samples) <= 3000 - 8 * changes

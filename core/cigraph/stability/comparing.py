@@ -57,7 +57,7 @@ def compare(
     return _compared(
         model,
         settings,
-        RowGroup.each(division, prepared, model.series),
+        RowGroup.each(division, prepared, model.series, model.filtered.shifts),
         notes_on_condition(model, condition, selecting),
         progress,
         selecting,
@@ -148,7 +148,7 @@ def _compared(
 
 
 def _blocks_of(group: RowGroup, lag: int, selecting: Flags) -> GroupBlocks:
-    ends = group.prepared.sample_rows(lag, group.rows)
+    ends = group.prepared.sample_rows(lag, group.inside)
     recorded = group.recorded.iloc[ends]
     still = (recorded.max() == recorded.min()).to_numpy()
     whole = group.prepared.moments(lag).matrix if selecting.any() else None
@@ -195,7 +195,7 @@ def _pair_table(
 def _largest_lag(group: RowGroup, wanted: int, kept: float) -> int | None:
     """Lag vectors lie wholly inside their group, so a long lag would leave few of a night's twelve hours."""
     for lag in range(wanted, min(wanted, 1) - 1, -1):
-        samples = len(group.prepared.sample_rows(lag, group.rows))
+        samples = len(group.prepared.sample_rows(lag, group.inside))
         needed = samples_needed(len(group.prepared.channels), lag)
         share = kept if samples >= PLENTY * needed else KEPT_BY_TIME
         if samples >= needed and (samples >= share * group.size or lag <= 1):
@@ -210,7 +210,7 @@ def _too_small(group: RowGroup, lag: int) -> DataError:
             f"The series has no rows in the group '{group.name}': it runs from {first} to {last}. "
             "Choose other groups, or add data."
         )
-    needed, samples = samples_needed(len(group.prepared.channels), lag), group.prepared.sample_rows(lag, group.rows)
+    needed, samples = samples_needed(len(group.prepared.channels), lag), group.prepared.sample_rows(lag, group.inside)
     return DataError(
         f"Too few rows for the group '{group.name}': it needs {needed} that follow one "
         f"another, and has {len(samples)}. Choose other groups, fewer channels or a longer series."

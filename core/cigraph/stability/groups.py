@@ -1,6 +1,6 @@
 """Which rows belong to each group."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -19,6 +19,7 @@ from cigraph.stability.sectors import USUAL_SECTORS, even_edges, sector_names, s
 from cigraph.words import moment
 
 MEDIAN_SLACK = 0.05  # the share of a group that may change sides for the sake of a round number
+LEAST_STEADY = 0.3  # the share of the rows that must be left once every channel's own time counts
 COPY = 0.995  # a channel with this rank correlation is the condition under another name
 
 # The two names, and which times belong to the second.
@@ -44,23 +45,33 @@ class RowGroup:
     prepared: Prepared  # as the model sees it: lined up in time, and perhaps whitened
     rows: Flags
     recorded: pd.DataFrame  # the readings on every row of `prepared`, in the user's units
+    inside: Flags  # the `rows` on which the channels that were moved in time show a reading from the group too
 
     @classmethod
     def whole(cls, name: str, prepared: Prepared, series: Prepared) -> "RowGroup":
         return cls.each(Division((name,), np.zeros(len(prepared.index), int)), prepared, series)[0]
 
     @classmethod
-    def each(cls, division: Division, prepared: Prepared, series: Prepared) -> list["RowGroup"]:
+    def each(
+        cls, division: Division, prepared: Prepared, series: Prepared, shifts: Iterable[int] = ()
+    ) -> list["RowGroup"]:
         """The groups on the rows of `series`, which lacks the first few of `prepared` if its channels were moved."""
-        kept = np.ones(len(prepared.index), bool)
+        kept = np.arange(len(prepared.index))
         if len(series.index) < len(kept):
-            kept = prepared.index.isin(series.index)
-        recorded, places = readings_in(prepared)[kept], division.places[kept]
-        return [cls(name, series, places == place, recorded) for place, name in enumerate(division.names)]
+            kept = kept[prepared.index.isin(series.index)]
+        recorded, places = readings_in(prepared).iloc[kept], division.places[kept]
+        # A machine's change of state moves all channels at once, and lining them up would spread that over two groups.
+        is_steady = np.all([division.places[kept - shift] == places for shift in {0, *shifts}], axis=0)
+        if is_steady.mean() < LEAST_STEADY:  # the delays are longer than the groups' stretches
+            is_steady[:] = True
+        return [
+            cls(name, series, places == place, recorded, is_steady & (places == place))
+            for place, name in enumerate(division.names)
+        ]
 
     @property
     def size(self) -> int:
-        return len(self.prepared.sample_rows(0, self.rows))
+        return len(self.prepared.sample_rows(0, self.inside))
 
 
 def by_time(index: pd.Index, settings: ComparisonSettings) -> Division:
