@@ -12,6 +12,7 @@ from benchmarks.preparation_cases import (
     trend,
 )
 from cigraph import prepare
+from cigraph.preparation.limits import limits_of
 from tests.preparation.series import CHAIN, chain, edges, noise, notes
 
 TABLE = chain()
@@ -126,3 +127,9 @@ def test_two_real_sites_are_not_linked(reference_data):
     found = edges(next(site_pairs()))
     assert all(len({name.split(":")[0] for name in edge}) == 1 for edge in found)
     assert len(found) >= 16
+
+
+def test_a_running_total_that_rests_at_its_end_is_on_no_limit():
+    made = np.random.default_rng(0).poisson(3, 1000)
+    made[-60:] = 0
+    assert limits_of(np.cumsum(made).astype(float)) == []

@@ -17,7 +17,7 @@ class Limit:
 
 def limits_of(readings: Floats) -> list[Limit]:
     levels, counts = np.unique(readings, return_counts=True)
-    if len(levels) < FEWEST_LEVELS:
+    if len(levels) < FEWEST_LEVELS or (np.diff(readings) >= 0).all():  # a running total merely rests at its ends
         return []
     found = []
     for side in (-1, 1):

@@ -95,6 +95,7 @@ def refit_transformed(draft: Draft) -> tuple[Draft, Logbook]:
     if not draft.needs_baseline:
         return draft, Logbook()
     draft, logbook = leave_out_redundant(with_baseline(replace(draft, needs_baseline=False)))
+    logbook.left_out = {name: f"after the transforms, {reason}" for name, reason in logbook.left_out.items()}
     return find_steps_in_level(draft)[0], logbook
 
 
