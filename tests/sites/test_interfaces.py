@@ -57,7 +57,7 @@ def test_replicates_are_taken_together_by_a_click_and_parted_on_the_data_page():
     app = open_page("graph", replicates()[0].to_csv(index=False))
     assert not [group for group in app.get("button_group") if group.key.startswith("nodes")]
     settle(find(app.button, "take_together").click().run())
-    assert drawn_links(app) == {frozenset(["reference", "o3_0 + o3_1 + o3_2"])}
+    assert drawn_links(app) == {frozenset(["reference", "mean of o3_0, o3_1 and o3_2"])}
     look_at(settle(go_to(app, "data")), steps="Channels")
     next(button for button in app.button if button.key.startswith("undo_together")).click()
     assert analysis_of(settle(app)).choices["together"] == ()

@@ -116,6 +116,8 @@ def test_replicates_are_pointed_out_and_their_average_shows_the_link_that_they_h
     together = cigraph.rank_graphs(frame, together={"o3_*": "ozone"}).best.evidence
     assert together.row("reference", "ozone").strength == pytest.approx(1 / 1.36, abs=0.03)
     assert not together.replicates
+    in_units = frame.rename(columns={"o3_0": "load [%]", "o3_1": "current [A]"}).drop(columns="o3_2")
+    assert not cigraph.fit_graph(in_units, 1).evidence.replicates
 
 
 def test_an_average_does_not_jump_when_a_sensor_drops_out():

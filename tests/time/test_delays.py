@@ -128,3 +128,12 @@ def test_a_model_that_misses_a_long_delay_fails_its_check(delay):
     assert (missed.verdicts["errors"], missed.whiteness.largest_between) == ("poor", ("A", "B"))
     assert abs(missed.whiteness.largest_at - delay) <= 1
     assert "poor" not in cigraph.check_model(series).verdicts.values()
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_link_at_a_short_delay_has_the_sign_of_that_delay(sign):
+    frame = pd.DataFrame(np.random.default_rng(0).standard_normal((2000, 3)), columns=list("ABC"))
+    frame["B"] += sign * frame["A"].shift(1)
+    ranking = cigraph.rank_graphs(frame, top=1)
+    row = ranking.best.evidence.row("A", "B")
+    assert (row.leader, row.sign, row.delay_sign, ranking.graph["A"]["B"]["sign"]) == ("A", 0, sign, sign)

@@ -107,6 +107,7 @@ class Evidence:
         """The links at any step, or at this one. `slow` marks those that the finest step does not show."""
         links = self.table[self.table["verdict"] == "linked"]
         links = links.assign(
+            sign=links["sign"].where(links["sign"] != 0, links["delay_sign"]),
             slow=links["scale"] != self.wording.scales[0].label,
             part=np.array(["part" in cautions for cautions in links["cautions"]], bool),
             bearing=[self.wording.facing(row) or None for row in links.itertuples()],

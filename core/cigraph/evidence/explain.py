@@ -25,7 +25,7 @@ LARGEST_P = 1e-3  # of a link that only a slower step shows
 SIGNS = 0.01  # a pair with a smaller p-value anywhere is not called negligible
 COLUMNS = [
     *PAIR_COLUMNS,
-    *("verdict", "main", "strength", "scale", "leader", "delay", "delay_low", "delay_high", "sign"),
+    *("verdict", "main", "strength", "scale", "leader", "delay", "delay_low", "delay_high", "delay_sign", "sign"),
     *("strength_slow", "strength_fast", "peak_period", "strongest_scale", "strongest", "correlation", "coherence"),
     *("score_change", "approximate", "p_value", "q_value", "bound", "signs", "through", "shared"),
     *("cautions", "noise_in", "common_effect", "episodes", "explained_by", "rule"),

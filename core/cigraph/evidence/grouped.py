@@ -140,7 +140,7 @@ class _Level:
         row |= self._linked(pair, own, steps) if own["linked"] else self._unlinked(pair, steps)
         leaders = {self.node_of.get(member["leader"]) for member in members if member["main"] or member is chief}
         if not own["linked"] or len(leaders) > 1:
-            row |= {"leader": None, "delay": np.nan, "delay_low": np.nan, "delay_high": np.nan}
+            row |= {"leader": None, "delay": np.nan, "delay_low": np.nan, "delay_high": np.nan, "delay_sign": 0}
         return row
 
     def _linked(self, pair: Pair, own: Row, steps: list[Row]) -> Row:

@@ -128,6 +128,12 @@ class StepEvidence:
         side, delays = np.zeros(len(table), np.intp), np.full((3, len(table)), np.nan)
         side[timed] = timing.side
         delays[:, timed] = np.where(timing.side, [timing.delay, timing.low, timing.high], np.nan) * steps
+        # A delay turns a link's phase, so that no sign dominates. At that delay it has one.
+        signs, led = np.zeros(len(table), int), np.flatnonzero(side)
+        if len(led):
+            by_delay = self.partial.between_news(table.index[led].to_numpy())
+            highest, lowest = by_delay.max(axis=1), -by_delay.min(axis=1)
+            signs[led] = np.select([highest > 2 * lowest, lowest > 2 * highest], [1, -1], 0)
         leaders = [(None, a, b)[which] for which, (a, b) in zip(side, pairs_in(table), strict=True)]
         return table.assign(
             linked=linked,
@@ -135,6 +141,7 @@ class StepEvidence:
             is_shortcut=(sizes < detours(sizes))[table.index],
             strength=table["strength"] * linked,
             sign=table["sign"] * linked,
+            delay_sign=signs,
             peak_period=table["peak_period"] * steps,
             leader=pd.Series(leaders, table.index, object),
             delay=delays[0],
@@ -189,6 +196,7 @@ def unknown_pairs(space: GraphSpace, known: Collection[frozenset[str]]) -> pd.Da
         **{name: pd.Series([None] * count, dtype=object) for name in ("scale", "strongest_scale", "leader")},
         verdict="undecided",
         sign=0,
+        delay_sign=0,
     )
     return table[[frozenset(pair) not in known for pair in pairs_in(table)]]
 

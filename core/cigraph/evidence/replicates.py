@@ -4,7 +4,7 @@ import networkx as nx
 import pandas as pd
 
 from cigraph.preparation.catalogue import Catalogue
-from cigraph.preparation.quantities import is_total_and_part
+from cigraph.preparation.quantities import have_other_units, is_total_and_part
 from cigraph.result import pairs_in
 
 ALIKE = 0.98  # a correlation, once cycles and drift are out
@@ -16,7 +16,7 @@ def likely_replicates(table: pd.DataFrame, catalogue: Catalogue) -> tuple[tuple[
     graph = nx.Graph(
         (a, b)
         for a, b in pairs_in(alike)
-        if catalogue.site_of(a) == catalogue.site_of(b) and not is_total_and_part(a, b)
+        if catalogue.site_of(a) == catalogue.site_of(b) and not (is_total_and_part(a, b) or have_other_units(a, b))
     )
     group_of = {name: frozenset([name]) for name in graph}
     for a, b in filter(lambda pair: graph.has_edge(*pair), pairs_in(alike)):

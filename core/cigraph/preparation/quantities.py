@@ -35,6 +35,7 @@ _OTHERS = (
 _KNOWN = re.compile("|".join([*_SUBSTANCES.values(), _OTHERS]), re.I)
 _AS_WORD = {name: re.compile(rf"(?<![a-z0-9])(?:{words})(?![a-z0-9])", re.I) for name, words in _SUBSTANCES.items()}
 _BRACKETS = re.compile(r"\s*(\(.*?\)|\[.*?\])")
+_UNIT = re.compile(r"\[(\D.*?)\]")
 _SEPARATOR = re.compile(r"[\s_:/|-]+|\.(?!\d)")
 
 
@@ -42,6 +43,12 @@ def is_total_and_part(first: str, second: str) -> bool:
     """Whether one holds the other by definition, as NOx does NO2. Units aside, the names must otherwise agree."""
     (one, rest), (other, other_rest) = _substance(first), _substance(second)
     return rest == other_rest and (other in _PARTS.get(one, ()) or one in _PARTS.get(other, ()))
+
+
+def have_other_units(first: str, second: str) -> bool:
+    """Whether both names hold a unit in square brackets, as "Load [%]" does, and the two differ."""
+    one, other = (_UNIT.findall(name) for name in (first, second))
+    return bool(one and other and one != other)
 
 
 @lru_cache(maxsize=1024)

@@ -7,6 +7,7 @@ import streamlit as st
 from cigraph.dashboard.controls import chosen, control, show_value
 from cigraph.dashboard.state import choose
 from cigraph.dashboard.text import as_markdown
+from cigraph.errors import short_list
 from cigraph.evidence.evidence import Evidence
 from cigraph.figures.model import GraphDrawing
 
@@ -37,7 +38,7 @@ def offer_to_average(evidence: Evidence) -> None:
     if not evidence.replicates:
         return
     sensors = evidence.replicates[0]
-    together = (*chosen("together"), *((sensor, " + ".join(sensors)) for sensor in sensors))
+    together = (*chosen("together"), *((sensor, f"mean of {short_list(sensors, len(sensors))}") for sensor in sensors))
     left, right = st.columns([10, 3], vertical_alignment="center", gap="xsmall")
     left.caption(as_markdown(evidence.on_replicates))
     right.container(horizontal_alignment="right").button(
