@@ -66,6 +66,12 @@ def test_the_number_of_drivers_and_the_network_under_them_are_found(drivers, kin
     assert (best.driver_count, errors(best.edges, case)[1]) == (drivers, 0)
 
 
+def test_rounding_does_not_leave_edges_that_stand_in_for_a_driver():
+    case = driven(2, 12, 2, "fed in")
+    series = case.series * (1 + 1e-13 * np.random.default_rng(2).standard_normal(case.series.shape))
+    assert errors(cigraph.rank_graphs(series, slower_steps=False).best.edges, case)[1] == 0
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_clean_series_keeps_the_measured_graph(seed):
     ranking = cigraph.rank_graphs(clean(seed).series, slower_steps=False)

@@ -27,6 +27,7 @@ A_FEW, CHANNELS_PER_DRIVER = 3, 4  # drivers; one with delays shows as several c
 LONGEST_DRIVER_LAG = 6
 MOST_LEVERAGE = 0.5  # of one channel on the drivers, above the mean
 EDGES_AT_FIRST, BATCHES_AT_FIRST = 2.0, 6  # for each channel; of edges that come or go
+HUBS = 3  # the channels with most edges, whose edges are grown anew
 SMALL = 12  # channels; up to here a further start costs little
 
 
@@ -77,6 +78,8 @@ class SystemSearch:
             more = min(max(clean.system.driver_count, drivers + 1), self.most_drivers)
             if more > drivers:
                 clean = min(clean, self._settled(self._roughly_found(more, lag)), key=self._rank)
+        if self._is_small:
+            clean = self._walk(clean, *(partial(self._with_hub_regrown, place) for place in range(HUBS)))
         found = [clean]
         if not self.tired:
             found += filter(None, [self._with_noise(clean)])
@@ -124,6 +127,17 @@ class SystemSearch:
         if was_capped:
             point = self._walk(self.best_lags(self.best_graph(point)), self._with_fewer_drivers)
         return point
+
+    def _with_hub_regrown(self, place: int, point: WhittlePoint) -> WhittlePoint | None:
+        """A channel's edges can together stand in for a driver's effect on it, and then none of them goes alone."""
+        system = point.system
+        if not (system.driver_count and len(system.edges)):
+            return None
+        ends = np.array(np.triu_indices(system.channel_count, 1))[:, system.edges]
+        hub = np.argsort(-np.bincount(ends.ravel(), minlength=system.channel_count), kind="stable")[place]
+        at_hub = (ends == hub).any(axis=0) & self.free[system.edges]
+        regrown = self.best_graph(self.fit(system.without_edges(system.edges[at_hub]), rounds=6))
+        return regrown if (regrown.system.absent != system.absent).any() else None
 
     def _with_noise(self, clean: WhittlePoint) -> WhittlePoint | None:
         """The same graph with noise in every sensor, searched further unless that is clearly no better."""
