@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 from operator import iadd
 
 import numpy as np
+from scipy.linalg import lapack
 
 from cigraph.estimators.underlying.system import System, TermGroup, phases
 from cigraph.model.autoregression.dual import dual_of
@@ -49,17 +50,20 @@ class Whittle:
         if (precisions <= 0).any():
             return None
         try:
-            np.linalg.cholesky(network)
-            signal = np.linalg.inv(network).astype(complex, copy=False)
+            signal, log_dets = _inverted(network)
             gains = system.driver_gains(frequencies, signal)
             scaled_gains = gains / precisions[:, None]
             common = scaled_gains @ gains.conj().mT
-            spectrum = signal + common + np.diag(2 * system.noise)
-            log_dets = 2 * np.log(np.linalg.cholesky(spectrum).diagonal(axis1=1, axis2=2).real).sum(axis=1)
+            if system.noise.any():
+                inverse, log_dets = _inverted(signal + common + np.diag(2 * system.noise))
+            else:  # Woodbury's identity needs only an inverse as small as the number of drivers
+                felt = network @ gains
+                small, more = _inverted(gains.conj().mT @ felt + precisions[:, None] * np.eye(system.driver_count))
+                inverse = network - felt @ small @ felt.conj().mT
+                log_dets = more - log_dets - np.log(precisions).sum(axis=1)
         except np.linalg.LinAlgError:
             return None
-        inverse = np.linalg.inv(spectrum).astype(complex)
-        traces = np.einsum("fij,fji->f", inverse, self.measured).real
+        traces = np.vecdot(inverse.reshape(len(inverse), -1), self.measured.reshape(len(inverse), -1)).real
         blocks = [signal, np.broadcast_to(np.eye(n), signal.shape), scaled_gains]
         columns = np.concatenate([*blocks, signal / 2 + common] if system.is_fed else blocks, axis=2)
         return WhittlePoint(self, system, float(self.weights @ (log_dets + traces)) - n, inverse, columns)
@@ -157,6 +161,17 @@ class WhittlePoint:
         cost = 2 * mixer.size + 40 * len(mixer) * len(pairs)
         self.whittle.work.spend(len(row.left) * len(column.left) * cost, calls=2)
         return block.reshape(row.size, column.size)
+
+
+def _inverted(matrices: Complexes) -> tuple[Complexes, Floats]:
+    """The inverses and log determinants of Hermitian matrices. Raises LinAlgError unless all are positive definite."""
+    factors = np.linalg.cholesky(matrices)
+    log_dets = 2 * np.log(factors.diagonal(axis1=1, axis2=2).real).sum(axis=1)
+    if not factors.size:
+        return matrices, log_dets
+    # NumPy's inverse would factor each matrix again, and as a general one.
+    roots = np.array([lapack.ztrtri(factor.T, overwrite_c=True)[0].T for factor in factors])
+    return roots.conj().mT @ roots, log_dets
 
 
 def _take(rows: Complexes, ends: Integers) -> Complexes:
