@@ -32,7 +32,7 @@ SERIES = {
     "Tennessee Eastman": "series/tennessee_eastman_normal_52ch.csv",
     WIDEST: "series/beijing_2015_72ch.csv",
 }
-FEWEST_RESAMPLES = 10
+TIMED_RESAMPLES = 3
 
 
 def tables() -> Iterator[Table]:
@@ -54,9 +54,22 @@ def real_series() -> Iterator[Table]:
     note = "Seconds from the start. The whole ranking adds the slower steps and the search for drivers and noise."
     yield Table("The default analysis", ("Series", "Rows", "Channels", *stages, "BIC", "Proved places"), rows, note)
 
-    resample = partial(cigraph.bootstrap_graph, resamples=FEWEST_RESAMPLES, jobs=1)
-    each = [(name, timed(partial(resample, rankings[name].best))[0] / FEWEST_RESAMPLES) for name in ("London", WIDEST)]
-    yield Table("One resample", ("Series", f"Seconds, mean of {FEWEST_RESAMPLES}"), each)
+    each = [(name, _one_resample(rankings[name])) for name in ("London", WIDEST)]
+    yield Table("One resample", ("Series", f"Seconds, mean of {TIMED_RESAMPLES}"), each)
+
+
+def _one_resample(ranking: Ranking) -> float:
+    reached: dict[int, float] = {}
+
+    def watch(step: Progress) -> None:
+        done = round(100 * (step.fraction or 0))
+        reached.setdefault(done, time.process_time())
+        if done >= TIMED_RESAMPLES:
+            raise cigraph.Cancelled
+
+    with suppress(cigraph.Cancelled):
+        cigraph.bootstrap_graph(ranking.best, resamples=100, jobs=1, progress=watch)
+    return (reached[max(reached)] - reached[0]) / max(reached)
 
 
 def _by_stage(series: pd.DataFrame) -> tuple[Ranking, list[float]]:

@@ -64,7 +64,7 @@ class Whittle:
         except np.linalg.LinAlgError:
             return None
         traces = np.vecdot(inverse.reshape(len(inverse), -1), self.measured.reshape(len(inverse), -1)).real
-        blocks = [signal, np.broadcast_to(np.eye(n), signal.shape), scaled_gains]
+        blocks: list[np.ndarray] = [signal, np.broadcast_to(np.eye(n), signal.shape), scaled_gains]
         columns = np.concatenate([*blocks, signal / 2 + common] if system.is_fed else blocks, axis=2)
         return WhittlePoint(self, system, float(self.weights @ (log_dets + traces)) - n, inverse, columns)
 
