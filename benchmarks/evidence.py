@@ -3,9 +3,11 @@
 The simulations have 8 channels at lag 2 and a known graph. There are 40 of each length, and 20 with each fault. A
 perfect test gives p < 0.05 for 5% of the absent pairs, and calls no edge stronger than 0.01 negligible. The hardest
 case for that verdict is an edge that is only just stronger, which is tried on 60 series of each length with `plain`.
+The KS distance is Kolmogorov's, between the p-values and a uniform spread.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,8 +24,8 @@ from cigraph.simulation import random_process
 TRIALS = 40
 
 
-def pairs_of(series: pd.DataFrame, plain: bool = False) -> pd.DataFrame:
-    return explain(rank_graphs(series, top=1, search="local", plain=plain).best).table
+def pairs_of(series: pd.DataFrame, **options: Any) -> pd.DataFrame:
+    return explain(rank_graphs(series, top=1, search="local", **options).best).table
 
 
 def with_truth(rows: int, trials: int = TRIALS, fault: Fault = FAULTS["None"]) -> pd.DataFrame:
@@ -47,7 +49,13 @@ def calibration(simulations: dict[str, pd.DataFrame]) -> Table:
         absent, strong = table[table.truth == 0], table[table.truth > NEGLIGIBLE]
         uniformity = [share(absent.p_value < 0.05), kstest(absent.p_value, "uniform").statistic]
         rows.append([name, *uniformity, *(share(part.verdict == "negligible") for part in (absent, strong))])
-    header = ("Series", "Absent: p < 0.05", "Absent: KS distance", "Absent: negligible", "True edges: negligible")
+    header = (
+        "Series",
+        "Absent: p < 0.05",
+        "Absent: KS distance",
+        "Absent: negligible",
+        "True edges: negligible",
+    )
     return Table("Simulations with 8 channels", header, rows)
 
 
@@ -64,9 +72,12 @@ def cautions(clean: pd.DataFrame) -> Table:
     true_edges = clean[clean.truth >= 0.05]
     rows = []
     for caution, cause in CAUSES.items():
-        fired = pd.Series([caution in row_of(pairs_of(cause(seed))).cautions for seed in range(TRIALS)])
+        pairs = [row_of(pairs_of(cause(seed), model="measured")) for seed in range(TRIALS)]
+        fired = pd.Series([caution in pair.cautions for pair in pairs])
         rows.append([caution, share(fired), share(true_edges.cautions.map(lambda raised, c=caution: c in raised))])
-    return Table("Cautions", ("Caution", "Raised for its cause", "Raised on true edges of 0.05 or more"), rows)
+    header = ("Caution", "Raised for its cause", "Raised on true edges of 0.05 or more")
+    note = "Each cause is tried on the measured graph. The underlying network would remove an edge that noise made."
+    return Table("Cautions", header, rows, note)
 
 
 def tables() -> Iterator[Table]:

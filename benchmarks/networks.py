@@ -8,7 +8,6 @@ every graph that differs from the best in one edge.
 
 from collections.abc import Iterator
 from functools import partial
-from time import process_time
 
 import networkx as nx
 import numpy as np
@@ -20,14 +19,11 @@ from cigraph.estimators.autoregressive.fitting.newton import ROUGH, maximise
 from cigraph.estimators.autoregressive.model import Model
 from cigraph.model.autoregression.dual import dual_of
 from cigraph.model.ranking import Ranking
-from cigraph.progress import Progress
 
 REAL = {
     "Air pollution 2006": "air_pollution_2006.csv",
     "Zurich": "zurich_2017_hourly.csv",
     "Beijing stations": "beijing_2015_pm25_12stations.csv",
-    "Tennessee Eastman": "tennessee_eastman_normal_52ch.csv",
-    "Beijing, all": "beijing_2015_72ch.csv",
 }
 
 
@@ -76,28 +72,12 @@ def _simulated() -> Table:
 def _real(frames: dict[str, pd.DataFrame]) -> Table:
     rows = []
     for name, frame in frames.items():
-        seen: list[float] = []
-        start = process_time()
-        seconds, ranking = timed(partial(cigraph.rank_graphs, frame, progress=partial(_note_answers, seen)))
+        ranking = cigraph.rank_graphs(frame, model="measured", slower_steps=False)
         best, channels = ranking.measured.best, len(ranking.channels)
-        better = _improving_flips(best) if channels <= 30 else "not checked"
-        rows.append((name, channels, seen[0] - start, seconds, best.lag, len(best.edges), _proof(ranking), better))
-    header = (
-        "Series",
-        "Channels",
-        "First graph, s",
-        "End, s",
-        "Lag",
-        "Edges",
-        "Proved",
-        "Single flips that improve it",
-    )
+        better = _improving_flips(best)
+        rows.append((name, channels, best.lag, len(best.edges), _proof(ranking), better))
+    header = ("Series", "Channels", "Lag", "Edges", "Proved", "Single flips that improve it")
     return Table("Real networks", header, rows)
-
-
-def _note_answers(times: list[float], progress: Progress) -> None:
-    if progress.best:
-        times.append(process_time())
 
 
 def _improving_flips(model: Model) -> int:

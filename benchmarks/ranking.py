@@ -1,4 +1,13 @@
-"""Our fit and search against the paper's route: cvxpy with scs, at its default tolerance, model by model."""
+"""Our fit and search, against the paper's route.
+
+The paper fits every model with a general solver. Here that is cvxpy with scs, which is given the lag moments. "As
+printed" has one cvxpy constraint for each zero. "Vectorised" constraints make cvxpy much faster, and show our lead in
+the solver alone. Single fits are solved to `eps=1e-9` unless a column says otherwise.
+
+The 8,192 models are the paper's own example: every graph of the 2006 air-pollution series at lags 1 to 8, with `plain`.
+There the solver has vectorised constraints and its default tolerance. Our exhaustive search stops each fit as soon as
+that model is ruled out.
+"""
 
 from collections.abc import Iterator
 from functools import partial

@@ -5,20 +5,19 @@ one slowly changing factor and removes 3% of the values, which leaves the graph 
 """
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import SAMPLES, Table, timed
-from cigraph import bootstrap_graph, check_model, compare_groups, rank_graphs, read, rolling_graphs
+from benchmarks.measure import Table
+from cigraph import bootstrap_graph, check_model, compare_groups, rank_graphs, rolling_graphs
 from cigraph.simulation import process_on, random_process
 
 YEAR = 8760
 
 
 def tables() -> Iterator[Table]:
-    yield from (bootstrap_calibration(), switches(), false_alarms(), speed())
+    yield from (bootstrap_calibration(), switches(), false_alarms())
 
 
 def messy(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -79,7 +78,7 @@ def switches(trials: int = 10) -> Table:
             right = found.query("channel_a == 'A' and channel_b == 'E' and change == 'appears'")
             others += len(found) - len(right)
             errors += [abs((time - frame.index[0]) / pd.Timedelta(hours=1) - switch) / 24 for time in right["time"]]
-        rows.append([name, len(errors), max(errors, default=np.nan), others])
+        rows.append([name, len(errors), max(errors, default=""), others])
     header = ["Case", "Found", "Largest error, in days", "Other switches reported"]
     return Table(f"An edge that is switched on during a year of hours, {trials} trials", header, rows)
 
@@ -99,14 +98,3 @@ def false_alarms(trials: int = 30) -> Table:
         rows.append([name, *np.mean(alarms, axis=0)])
     title = f"Share of {trials} trials with any false alarm at level 0.05, 6 channels"
     return Table(title, ["Series", *groupings, "whiteness"], rows)
-
-
-def speed() -> Table:
-    rows = []
-    for name, resamples in (("london_marylebone_2004_hourly.csv", 200), ("ecb_fx_daily_log_returns.csv", 20)):
-        ranking = rank_graphs(read(SAMPLES / name), top=1)
-        work = [partial(bootstrap_graph, resamples=resamples, jobs=1), partial(rolling_graphs, jobs=1)]
-        seconds = [timed(partial(each, ranking))[0] for each in (*work, compare_groups, check_model)]
-        rows.append([name, len(ranking.channels), resamples, *seconds])
-    header = ["Series", "Channels", "Resamples", "Bootstrap", "Sliding windows", "Comparison", "Checks"]
-    return Table("Seconds on one core, given the ranking", header, rows)
