@@ -45,7 +45,8 @@ def test_each_view_answers_its_question():
 def test_noise_without_times_has_views_too():
     noise = pd.DataFrame(np.random.default_rng(0).standard_normal((300, 3)), columns=list("abc"))
     app = open_page("stability", noise.to_csv(index=False))
-    find(app.selectbox, "lags").select("1-2").run()  # at lag 0 an edge is so cheap that some window has one
+    find(app.selectbox, "lags").select("1-2")  # at lag 0 an edge is so cheap that some window has one
+    settle(app)
     assert "The graph has no edges" in text_of(app)
     assert "No edge clearly switches" in text_of(view(app, "Over time"))
     assert "nothing to chart" in text_of(app) and not app.get("plotly_chart")
