@@ -31,7 +31,7 @@ def tables() -> Iterator[Table]:
     seeds = partial(range, FIRST_SEED)
     rows = [_row("Noisy chains and trees", map(noisy_tree, seeds(FIRST_SEED + 18)))]
     for kind, words in KINDS.items():
-        for channels, runs in ((12, 6), (25, 3), (50, 1)):
+        for channels, runs in ((12, 6), (25, 3), (50, 3)):
             cases = (driven(seed, channels, 1 + seed % 3, kind) for seed in seeds(FIRST_SEED + runs))
             rows.append(_row(f"Drivers {words}, {channels} channels", cases))
     rows.append(_row("Clean series", map(clean, seeds(FIRST_SEED + 20))))
