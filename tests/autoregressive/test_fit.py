@@ -7,8 +7,8 @@ from statsmodels.tsa.api import VAR
 import cigraph
 from cigraph.estimators.autoregressive.fitting.fit import fit_fully
 from cigraph.estimators.autoregressive.fitting.newton import TIGHT, maximise
+from cigraph.estimators.autoregressive.fitting.preconditioner import EdgeFactor
 from cigraph.estimators.autoregressive.fitting.relaxation import solve_relaxation
-from cigraph.estimators.autoregressive.fitting.whittle import Whittle
 from cigraph.model.autoregression.curvature import curvature_matrix, curvature_product, pair_curvatures
 from cigraph.model.autoregression.dual import dual_of
 from cigraph.simulation import random_process
@@ -77,9 +77,20 @@ def test_every_form_of_the_curvature_is_the_slopes_derivative(channels, lag):
 def test_the_preconditioner_nearly_inverts_the_curvature():
     point = dual_of(study(collinear(8, 5000, 2), 2).moments).origin()
     absent = np.arange(28) % 3 > 0
-    precondition = Whittle(point).complement(absent)
+    precondition = EdgeFactor(point, absent).complement(absent)
     images = [precondition(row.reshape(-1, 5)).ravel() for row in curvature_matrix(point, np.flatnonzero(absent))]
     np.testing.assert_allclose(np.linalg.eigvals(images).real, 1, atol=0.1)
+
+
+@pytest.mark.parametrize("flips", [[0], [1], [0, 1, 5, 9, 27]])
+def test_the_factor_of_a_similar_graph_gives_the_same_preconditioner(flips):
+    point = dual_of(study(collinear(8, 5000, 2), 2).moments).origin()
+    absent = np.arange(28) % 3 > 0
+    similar = absent ^ np.isin(range(28), flips)
+    numbers = np.random.default_rng(0).standard_normal((similar.sum(), 5))
+    own = EdgeFactor(point, similar).complement(similar)(numbers)
+    borrowed = EdgeFactor(point, absent).complement(similar)(numbers)
+    np.testing.assert_allclose(borrowed, own, atol=1e-6 * np.abs(own).max())
 
 
 @given(st.integers(0, 10**6), st.integers(3, 14), st.integers(0, 3))

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from cigraph.estimators.autoregressive.fitting.newton import ROUGH, TIGHT, maximise
+from cigraph.estimators.autoregressive.fitting.preconditioner import Preconditioners
 from cigraph.estimators.autoregressive.fitting.relaxation import solve_relaxation
 from cigraph.model.autoregression.dual import Dual, DualPoint, transition_of
 from cigraph.model.autoregression.layout import layout_of
@@ -44,10 +45,10 @@ def complete_fit(point: DualPoint, absent: Flags, certified: bool, tolerance: fl
     return _certified(point, absent) if certified else _by_proximal_steps(point, absent, tolerance)
 
 
-def polished(fit: Fit) -> Fit:
+def polished(fit: Fit, shared: Preconditioners | None = None) -> Fit:
     """A rough fit with more digits, if there are any to win: nearly determined channels may have used them up."""
     if fit.certified:
-        point, certified = maximise(fit.point, fit.absent, TIGHT)
+        point, certified = maximise(fit.point, fit.absent, TIGHT, shared=shared)
         if certified:
             return _certified(point, fit.absent)
     return fit

@@ -1,12 +1,12 @@
 """Damped Newton on the dual: a direct solve for few absent pairs, conjugate gradients for many."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
 
+from cigraph.estimators.autoregressive.fitting.preconditioner import Preconditioners, Product
 from cigraph.estimators.autoregressive.fitting.whittle import Whittle, ridged_cholesky
 from cigraph.model.autoregression.curvature import curvature_matrix, curvature_product
 from cigraph.model.autoregression.dual import DualPoint
@@ -16,18 +16,18 @@ ROUGH = 1e-4  # a residual that settles the score to about a thousandth of a poi
 TIGHT = 1e-9  # the residual of the models that users get
 MAX_STEPS = 60
 EASY_CG_STEPS, MAX_CG_STEPS = 12, 100
-STALE = 6  # a preconditioner that needs more iterations is rebuilt
+STALE = 12  # a preconditioner that needs more iterations is rebuilt
 SMALLEST_STEP = 2**-6  # shorter steps mean that V is pressed against the boundary
 
-Product = Callable[[Floats], Floats]
 
-
-def maximise(start: DualPoint, absent: Flags, tolerance: float, cutoff: float = math.inf) -> tuple[DualPoint, bool]:
+def maximise(
+    start: DualPoint, absent: Flags, tolerance: float, cutoff: float = math.inf, shared: Preconditioners | None = None
+) -> tuple[DualPoint, bool]:
     """The last point, and whether it is certified optimal. Stops early once the value has passed `cutoff`.
 
     `start` may belong to another graph. The point returned is feasible for this one, so its value is a lower bound.
     """
-    solver = _StepSolver(absent)
+    solver = _StepSolver(absent, shared or Preconditioners())
     point = _feasible_start(start, solver)
     if not absent.any():
         return point, True
@@ -85,9 +85,8 @@ def _line_search(point: DualPoint, step: Floats, decrement: float) -> DualPoint 
 class _StepSolver:
     """Solves curvature × step = target on one graph's absent pairs, and keeps a preconditioner while it is good."""
 
-    def __init__(self, absent: Flags) -> None:
-        self.absent, self.pairs = absent, np.flatnonzero(absent)
-        self._easy = True  # until the cheap preconditioner fails
+    def __init__(self, absent: Flags, shared: Preconditioners) -> None:
+        self.absent, self.pairs, self.shared = absent, np.flatnonzero(absent), shared
         self._precondition: Product | None = None
 
     def solve(self, point: DualPoint, target: Floats, accuracy: float) -> Floats:
@@ -104,15 +103,18 @@ class _StepSolver:
             return product(step)[pairs]
 
         solve = partial(_conjugate_gradients, on_absent_pairs, target[pairs], accuracy)
-        if self._easy:
+        shared = self.shared
+        if layout.lag < shared.hard_from:
             self._precondition = self._precondition or Whittle(point, coarse=True).block(self.absent)
             step[pairs], iterations = solve(self._precondition, EASY_CG_STEPS)
             if iterations < EASY_CG_STEPS:
                 return step
-            self._easy, self._precondition = False, None
-        precondition = self._precondition or Whittle(point).complement(self.absent)
-        step[pairs], iterations = solve(precondition, MAX_CG_STEPS)
-        self._precondition = precondition if iterations <= STALE else None
+            shared.hard_from = layout.lag
+            self._precondition = None
+        self._precondition = self._precondition or shared.close(point, self.absent)
+        step[pairs], iterations = solve(self._precondition, MAX_CG_STEPS)
+        if iterations > STALE:
+            self._precondition = shared.latest = None
         return step
 
 

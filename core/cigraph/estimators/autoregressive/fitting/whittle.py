@@ -5,15 +5,19 @@ A large graph has few edges, so it is the cheap side to work on.
 """
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
 from cigraph.model.autoregression.dual import DualPoint
 from cigraph.model.spectra import midpoint_frequencies, model_spectrum
 from cigraph.numerics import Complexes, Flags, Floats, Integers
 
+Ends = tuple[Integers, Integers]  # the first and the second channel of some pairs
+
 MOST_REFITTED = 4200  # the edges' numbers in one factorisation
+CHUNK_CELLS = 10_000  # so that the products stay in the cache
 
 
 class Whittle:
@@ -30,66 +34,71 @@ class Whittle:
 
     def matrix(self, pairs: Integers) -> Floats:
         """The upper triangle of the curvature on each channel's own numbers, followed by those of these pairs."""
-        first, second = self._with_channels(pairs)
+        first, second = self.with_channels(pairs)
         width, count = self.layout.width, len(first)
-        back = self.back[:, :, None]
-        waves = np.concatenate([back * self.phases[:, None], back * self.phases.conj()[:, None]]).reshape(-1, width**2)
-        # Re(a·w), for interleaved real and imaginary parts of a, as one real matrix product.
-        mixer = np.stack([waves.real, -waves.imag], axis=1).reshape(-1, width**2)
-        spectrum = np.ascontiguousarray(self.spectrum.transpose(1, 2, 0))
-        conjugate, ends = spectrum.conj(), np.stack([first, second], axis=1)
         by_pair = np.zeros((count, width, count, width))
-        chunk = max(1, 20_000 // (count * len(waves)))
+        chunk = max(1, CHUNK_CELLS // (count * len(self.spectrum)))
         for start in range(0, count, chunk):
-            rows, later = slice(start, start + chunk), ends[start:]
-            products = spectrum[first[rows]].take(later, axis=1) * conjugate[second[rows]].take(later[:, ::-1], axis=1)
-            blocks = products.reshape(-1, len(waves)).view(np.float64) @ mixer
-            by_pair[rows, :, start:] = blocks.reshape(-1, len(later), width, width).transpose(0, 2, 1, 3)
-            self.work.spend(products.size * (4 * width**2 + 60))
+            rows, later = slice(start, start + chunk), slice(start, None)
+            by_pair[rows, :, later] = self._between((first[rows], second[rows]), (first[later], second[later]))
         matrix = by_pair.reshape(count * width, -1)
         # Within a channel, shift −h repeats shift h. A ridge on the repeats makes them idle.
         repeats = (np.arange(self.layout.channel_count)[:, None] * width + np.arange(self.layout.lag)).ravel()
         matrix[repeats, repeats] *= 2
         return matrix
 
+    def columns(self, pairs: Integers, rows: Ends) -> Floats:
+        """The curvature between the numbers of these `rows` and those of these pairs."""
+        width = self.layout.width
+        blocks = self._between((self.layout.first[pairs], self.layout.second[pairs]), rows)
+        return blocks.reshape(len(pairs) * width, len(rows[0]) * width).T
+
+    def _between(self, rows: Ends, columns: Ends) -> Floats:
+        """(rows, 2p+1, columns, 2p+1)."""
+        spectrum, width = self._by_channel, self.layout.width
+        ends = np.stack(columns, axis=1)
+        products = spectrum[rows[0]].take(ends, axis=1) * spectrum[rows[1]].conj().take(ends[:, ::-1], axis=1)
+        self.work.spend(products.size * (4 * width**2 + 60))
+        blocks = products.reshape(-1, len(self._mixer) // 2).view(np.float64) @ self._mixer
+        return blocks.reshape(-1, len(ends), width, width).transpose(0, 2, 1, 3)
+
+    @cached_property
+    def _by_channel(self) -> Complexes:
+        """S with frequency as its last axis, so that gathering entries copies whole rows."""
+        return np.ascontiguousarray(self.spectrum.transpose(1, 2, 0))
+
+    @cached_property
+    def _mixer(self) -> Floats:
+        """Gives Re(a·w) for each two shifts, from the interleaved real and imaginary parts of a."""
+        back, size = self.back[:, :, None], self.layout.width**2
+        waves = np.concatenate([back * self.phases[:, None], back * self.phases.conj()[:, None]]).reshape(-1, size)
+        return np.stack([waves.real, -waves.imag], axis=1).reshape(-1, size)
+
     def block(self, absent: Flags) -> Callable[[Floats], Floats]:
         """The product with this curvature's block on the absent pairs: a rough inverse of the dual's curvature."""
-        gaps, upper = (self.layout.first[absent], self.layout.second[absent]), np.zeros_like(self.spectrum)
+        gaps = self.layout.first[absent], self.layout.second[absent]
 
         def apply(numbers: Floats) -> Floats:
-            upper[:, *gaps] = self.phases @ numbers.T
-            return self._sandwich(upper, *gaps)
+            return self.sandwich(self.spread(numbers, gaps), gaps)
 
         return apply
 
-    def complement(self, absent: Flags) -> Callable[[Floats], Floats]:
-        """The product with the Schur complement on the absent pairs: very nearly that inverse, at a higher cost."""
-        layout = self.layout
-        edges = np.flatnonzero(~absent)
-        strongest = np.argsort(-np.abs(self.point.slope[edges]).max(axis=1))
-        edges = edges[strongest[: MOST_REFITTED // layout.width]]
-        factor = ridged_cholesky(self.matrix(edges))
-        self.work.spend(len(factor) ** 3 / 3)
-        free, gaps = self._with_channels(edges), (layout.first[absent], layout.second[absent])
+    def spread(self, numbers: Floats, ends: Ends) -> Complexes:
+        """The upper triangle of G(f), from these pairs' (pairs, 2p+1) numbers."""
+        upper = np.zeros_like(self.spectrum)
+        upper[:, *ends] = self.phases @ numbers.T
+        return upper
 
-        def apply(numbers: Floats) -> Floats:
-            self.work.spend(30 * factor.size)
-            upper = np.zeros_like(self.spectrum)
-            upper[:, *gaps] = self.phases @ numbers.T
-            halfway = blas.dtrsv(factor, self._sandwich(upper, *free).ravel(), lower=True)
-            made_up = blas.dtrsv(factor, halfway, lower=True, trans=True)  # far quicker than LAPACK's solver
-            upper[:, *free] = -self.phases @ made_up.reshape(-1, layout.width).T
-            return self._sandwich(upper, *gaps)
-
-        return apply
-
-    def _sandwich(self, upper: Complexes, first: Integers, second: Integers) -> Floats:
+    def sandwich(self, upper: Complexes, ends: Ends) -> Floats:
+        """The product of this curvature with G, read off at these pairs."""
+        first, second = ends
         self.work.spend(16 * self.spectrum.size * self.layout.channel_count)
         half = self.spectrum @ upper @ self.spectrum
         whole = half[:, first, second] + half[:, second, first].conj()
         return (whole.T @ self.back).real
 
-    def _with_channels(self, pairs: Integers) -> tuple[Integers, Integers]:
+    def with_channels(self, pairs: Integers) -> Ends:
+        """The ends of each channel paired with itself, and then of these pairs."""
         layout, own = self.layout, np.arange(self.layout.channel_count)
         return np.concatenate([own, layout.first[pairs]]), np.concatenate([own, layout.second[pairs]])
 

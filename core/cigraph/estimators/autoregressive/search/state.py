@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from cigraph.estimators.autoregressive.fitting.fit import LARGE, Fit, complete_fit
 from cigraph.estimators.autoregressive.fitting.newton import ROUGH, maximise
+from cigraph.estimators.autoregressive.fitting.preconditioner import Preconditioners
 from cigraph.model.autoregression.dual import DualPoint, dual_of
 from cigraph.model.scores import Scoring
 from cigraph.numerics import Flags, Integers
@@ -56,6 +57,7 @@ class SearchState:
     uncertified: dict[Key, float] = field(default_factory=dict)  # their bounds may yet beat the leaders
     overestimates: dict[tuple[int, bool], float] = field(default_factory=dict)  # see `neighbourhood_of`
     stalls: int = 0  # large fits that Newton could not finish
+    preconditioners: Preconditioners = field(default_factory=Preconditioners)
     _origins: dict[int, DualPoint] = field(default_factory=dict)
 
     @property
@@ -81,7 +83,7 @@ class SearchState:
         """Fit this graph at the lag of `start` and record it, but give up once it must score above `ceiling`."""
         lag, samples = start.layout.lag, self.scoring.samples
         base = self.scoring.score(0.0, lag, absent)
-        point, certified = maximise(start, absent, ROUGH, cutoff=(ceiling - base) / samples)
+        point, certified = maximise(start, absent, ROUGH, (ceiling - base) / samples, self.preconditioners)
         bound = base + samples * point.value
         self.bounds[lag, absent.tobytes()] = bound
         self.stalls += not certified and bound < ceiling and len(point.whitener) > LARGE

@@ -196,7 +196,7 @@ class Search:
             if len(fit.point.whitener) <= LARGE:
                 yield fit_fully(fit.point, fit.absent, ask_cvxpy=place == 0)
             else:
-                yield polished(fit) if self.state.work.done < limit else fit
+                yield polished(fit, self.state.preconditioners) if self.state.work.done < limit else fit
 
     def _rough_fits(self) -> list[Fit]:
         return [leader.fit for leader in self.state.leaders if leader.fit]
