@@ -6,7 +6,6 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from cigraph.dashboard.launch import announcing
-from cigraph.dashboard.text import as_markdown
 from cigraph.dashboard.visitors import VisitorMiddleware
 from cigraph.errors import DataError, enough_memory
 
@@ -41,6 +40,7 @@ def main() -> None:
     from cigraph.dashboard.landing import landing_page
     from cigraph.dashboard.sidebar import ICON, draw_sidebar
     from cigraph.dashboard.state import begin_run
+    from cigraph.dashboard.text import as_markdown
     from cigraph.figures.style import TOUCH_HTML
 
     unseen.html(TOUCH_HTML, unsafe_allow_javascript=True)

@@ -1,4 +1,7 @@
-"""The dashboard in a real browser: how long a user waits, and the server's memory over many uploads."""
+"""The dashboard in a browser.
+
+How long a user waits, by the clock, and the server's memory over many uploads. Chromium shares the server's cores.
+"""
 
 import shutil
 import tempfile
@@ -23,17 +26,16 @@ def tables() -> Iterator[Table]:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         tab = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1366, "height": 768})
         tab.set_default_timeout(120_000)
-        launched = time.perf_counter()
         with serving(Path(folder)) as server:
             tab.goto(server.url)
             figure(tab, "graph")
-            yield _waits(tab, time.perf_counter() - launched)
+            yield _waits(tab)
             yield _sliders(tab)
             yield _memory(tab, psutil.Process(server.pid))
 
 
-def _waits(tab: Any, first_graph: float) -> Table:
-    rows = [("From launch to a graph on screen", first_graph)]
+def _waits(tab: Any) -> Table:
+    rows = []
     for title, key in [("Spectra", "spectra_grid"), ("Data", "series"), ("Graph", "graph")] * 2:
         settle(tab)
         start = time.perf_counter()
@@ -41,7 +43,7 @@ def _waits(tab: Any, first_graph: float) -> Table:
         figure(tab, key)
         rows.append((f"Switch to {title}, cached", time.perf_counter() - start))
     return Table(
-        "Waiting for the dashboard, on the London sample", ["Step", "Seconds, by the clock"], [rows[0], *rows[4:]]
+        "Waiting for the dashboard, on the London sample", ["Step", "Seconds, by the clock"], rows[3:]
     )
 
 
@@ -73,8 +75,8 @@ def _memory(tab: Any, server: psutil.Process) -> Table:
         table.iloc[number, 0] += 0.5
         upload(tab, table, f"upload{number}.csv")
         tab.get_by_role("heading", name=f"upload{number}.csv").wait_for()
-        tab.locator("[data-stale=false] >> text=are directly linked").wait_for()
-        tab.get_by_test_id("stFileChipDeleteBtn").locator("button").click()
+        tab.locator("[data-stale=false] >> text=pairs of channels").first.wait_for()
+        tab.get_by_role("button", name=f"upload{number}.csv").click()
         tab.get_by_role("heading", name="London").wait_for()
         if number in (1, 25, 50, 75, UPLOADS):
             rows.append((number, server.memory_info().rss / 2**20))

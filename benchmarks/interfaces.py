@@ -1,4 +1,12 @@
-"""Every feature through Python, the command line and a real browser, from the file to the answer, by the clock."""
+"""Every feature in Python, on the command line and in the dashboard.
+
+Seconds by the clock, from the file to the answer, with no options. The series are simulated, with a daily cycle and 2%
+of the values missing, and nothing was tuned on them.
+
+In Python and on the command line, each feature starts afresh. In the dashboard, the ranking starts at the upload, and
+the others start at a click and reuse it. Each wait there includes the 0.4 s that it takes to be sure that a page is
+still. From 15 channels on, the dashboard draws 50 resamples at first, not 200.
+"""
 
 import shutil
 import subprocess
@@ -18,8 +26,8 @@ import cigraph
 from benchmarks.measure import Table
 from tests.browser.driver import go_to, serving, settle, upload
 
-SIZES = {"small": (1000, 5), "large": (87_600, 7)}
-RETURN_SIZES = {"small": (500, 8), "large": (25_600, 28)}
+SIZES = {"small": (1000, 5), "long": (87_600, 7), "wide": (3000, 30)}
+RETURN_SIZES = {"small": (500, 8), "long": (25_600, 28), "wide": (2500, 100)}
 
 # The function, the command, the page, and the button on it.
 FEATURES: dict[str, tuple[Callable[..., Any], str, str, str | None]] = {
@@ -45,12 +53,13 @@ def tables() -> Iterator[Table]:
             python = [_clock(partial(_in_python, FEATURES[name][0], path)) for name, path in paths.items()]
             cli = [_clock(partial(_in_cli, FEATURES[name][1], path)) for name, path in paths.items()]
             table = list(zip(FEATURES, python, cli, _in_browser(chromium, series, returns), strict=True))
-            yield Table(f"Seconds on a {size} input", ("Feature", "Python", "CLI", "Dashboard"), table)
+            days, assets = RETURN_SIZES[size]
+            note = f"{rows:,} rows of {channels} channels. The portfolio has {days:,} days of {assets} assets."
+            yield Table(f"A {size} input", ("Feature", "Python", "CLI", "Dashboard"), table, note)
     yield Table("Start-up", ("Command", "Seconds"), [("`cigraph --help`", _clock(partial(_in_cli, "--help")))])
 
 
 def _messy_file(path: Path, rows: int, channels: int) -> Path:
-    """With a daily cycle and 2% missing."""
     random = np.random.default_rng(rows)
     frame = cigraph.simulate(channels=channels, rows=rows, seed=rows)[0]
     frame += np.sin(2 * np.pi * (np.arange(rows)[:, None] / 24 + random.random(channels)))
@@ -80,10 +89,6 @@ def _in_cli(*words: str | Path) -> None:
 
 
 def _in_browser(chromium: str, path: Path, returns: Path) -> list[float]:
-    """The first wait starts at the upload. The others start at a click, and reuse the ranking.
-
-    Each includes the 0.4 s that it takes to be sure that a page is still.
-    """
     with sync_playwright() as playwright, serving(path.parent) as server:
         tab = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1366, "height": 768})
         tab.set_default_timeout(600_000)
@@ -104,7 +109,7 @@ def _in_browser(chromium: str, path: Path, returns: Path) -> list[float]:
         *of_series, portfolio = (partial(show, page, button) for *_, page, button in FEATURES.values())
         seconds = list(map(_clock, of_series))
         go_to(tab, "Data")
-        tab.get_by_test_id("stFileChipDeleteBtn").locator("button").click()
+        tab.get_by_role("button", name=path.name).click()
         upload(settle(tab), returns.read_bytes(), returns.name)
         tab.get_by_text(returns.stem[:5]).first.wait_for()
         settle(tab)
