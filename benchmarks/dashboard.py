@@ -42,9 +42,7 @@ def _waits(tab: Any) -> Table:
         tab.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
         figure(tab, key)
         rows.append((f"Switch to {title}, cached", time.perf_counter() - start))
-    return Table(
-        "Waiting for the dashboard, on the London sample", ["Step", "Seconds, by the clock"], rows[3:]
-    )
+    return Table("Waiting for the dashboard, on the London sample", ["Step", "Seconds, by the clock"], rows[3:])
 
 
 def _sliders(tab: Any) -> Table:

@@ -133,3 +133,8 @@ def test_volatility_reads_in_per_cent(unit):
     shown = build_portfolio(unit * returns, **QUICK).readable_table.set_index("method")["volatility a year"]
     yearly = 100 * returns.iloc[60:].mean(axis=1).std() * np.sqrt(261)
     assert float(shown["Equal weights"].removesuffix("%")) == pytest.approx(yearly, rel=0.01)
+
+
+def test_many_assets_get_fewer_choices_of_the_penalty():
+    notes = build_portfolio(market_returns(100, 400), training_rows=60).notes
+    assert any("one training window in 3" in note for note in notes)

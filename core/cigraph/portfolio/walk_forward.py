@@ -1,5 +1,6 @@
 """The portfolio's test on rows that it has not seen. Each decision here reads only the rows before it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ MOSTLY_WHOLE = 0.9  # of its rows: with so many that have no gap, the rest are s
 PEGGED = 0.25  # of the median asset's volatility
 STALE_ROWS = 10  # an asset without a move for this long is no longer traded, and would look free of risk
 MOST_CHOICES = 42  # of the penalty: one for each quarter of ten years. Each costs as much as twenty-five fits.
+MANY_ASSETS = 50  # with more assets each choice is slow, so there are fewer
 
 
 @one_blas_thread()
@@ -29,7 +31,8 @@ def build(series: Any, settings: PortfolioSettings, progress: ProgressCallback) 
     returns, training = history.returns, history.training_rows
     holding = training // 4 if settings.holding_rows == "auto" else settings.holding_rows
     starts = [*range(training, len(returns), holding), len(returns)]
-    choice_every = -(-len(starts) // MOST_CHOICES)
+    crowding = max(returns.shape[1] * settings.horizon / MANY_ASSETS, 1)
+    choice_every = math.ceil(len(starts) / max(MOST_CHOICES // crowding**2, 2))
     weights, penalties = _walk_forward(history, starts, choice_every, settings, progress)
 
     values, index = np.nan_to_num(returns.to_numpy()), returns.index

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import cho_solve, solve_triangular
 
 from cigraph.estimators.penalised.layout import layout_of
-from cigraph.estimators.penalised.problem import Problem, TiedMoments
+from cigraph.estimators.penalised.problem import GAP_PER_ROW, Problem, TiedMoments
 from cigraph.estimators.penalised.quadratic import solve_quadratic
 from cigraph.numerics import Floats
 from cigraph.progress import ProgressCallback
@@ -14,6 +14,7 @@ from cigraph.settings.portfolio import PortfolioSettings
 
 PENALTIES = (0.64, 0.32, 0.16, 0.08, 0.04, 0.02, 0.01, 0.005)
 FOLDS = 3
+ROUGH_GAP_PER_ROW = 1e-3  # enough to tell one penalty from the next
 
 
 def weights_by_method(
@@ -61,7 +62,9 @@ def ledoit_wolf(returns: Floats) -> Floats:
     return sample + (noise / distance if noise < distance else 1) * (target - sample)
 
 
-def penalised_covariances(spans: Floats, penalties: tuple[float, ...], progress: ProgressCallback) -> Iterator[Floats]:
+def penalised_covariances(
+    spans: Floats, penalties: tuple[float, ...], progress: ProgressCallback, gap_per_row: float = GAP_PER_ROW
+) -> Iterator[Floats]:
     """For each λ1, the covariance of a whole span's return: the sum of all blocks of X⁻¹, in the returns' units."""
     count, periods, n = spans.shape
     scales = np.sqrt((spans**2).mean(axis=(0, 1)))
@@ -69,7 +72,8 @@ def penalised_covariances(spans: Floats, penalties: tuple[float, ...], progress:
     layout = layout_of(n, periods, "toeplitz")
     moments, start = TiedMoments(layout, standard.T @ standard / count), None
     for lambda1 in penalties:
-        point = solve_quadratic(Problem(moments, lambda1 * layout.copies * ~layout.diagonal), start, progress).point
+        problem = Problem(moments, lambda1 * layout.copies * ~layout.diagonal, gap_per_row=gap_per_row)
+        point = solve_quadratic(problem, start, progress).point
         start = point.values
         yield point.covariance.reshape(periods, n, periods, n).sum(axis=(0, 2)) * np.outer(scales, scales)
 
@@ -78,7 +82,8 @@ def choose_penalty(returns: Floats, settings: PortfolioSettings, progress: Progr
     """The λ1 whose portfolio varies least on each third of the window, when fitted to the other two."""
     spans, long_only = _spans(returns, settings.horizon), settings.long_only
     folds = np.array_split(np.arange(len(spans)), FOLDS)
-    paths = [penalised_covariances(np.delete(spans, fold, axis=0), PENALTIES, progress) for fold in folds]
+    trainings = [np.delete(spans, fold, axis=0) for fold in folds]
+    paths = [penalised_covariances(training, PENALTIES, progress, ROUGH_GAP_PER_ROW) for training in trainings]
     totals, risks = spans.sum(axis=1), []
     for covariances in zip(*paths, strict=True):
         held_out = [totals[fold] @ minimum_variance(c, long_only) for fold, c in zip(folds, covariances, strict=True)]
