@@ -79,6 +79,13 @@ def test_a_clean_series_keeps_the_measured_graph(seed):
     assert ranking.reason.startswith("This is the graph of the readings as measured")
 
 
+def test_a_driver_of_a_few_channels_does_not_displace_their_direct_links(reference_data):
+    pipeline = cigraph.rank_graphs(cigraph.read(reference_data / "known/servers/storm.csv"))
+    assert (pipeline.kind, pipeline.rival.best.driver_count) == ("measured", 1)
+    assert "reach too few channels" in pipeline.reason
+    assert pipeline.best.graph.has_edge("metric_bolt", "capacity_last_metric_bolt")
+
+
 @pytest.mark.parametrize("options", [{"model": "measured"}, {"plain": True}])
 def test_measured_and_plain_never_switch(hidden, options):
     ranking = cigraph.rank_graphs(hidden[0], top=1, **options)
