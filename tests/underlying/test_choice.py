@@ -66,6 +66,11 @@ def test_the_number_of_drivers_and_the_network_under_them_are_found(drivers, kin
     assert (best.driver_count, errors(best.edges, case)[1]) == (drivers, 0)
 
 
+def test_delayed_drivers_are_found_though_no_component_stands_out_on_average():
+    case = driven(3, 12, 2, "delays")
+    assert cigraph.rank_graphs(case.series, slower_steps=False).best.driver_count == 2
+
+
 def test_rounding_does_not_leave_edges_that_stand_in_for_a_driver():
     case = driven(2, 12, 2, "fed in")
     series = case.series * (1 + 1e-13 * np.random.default_rng(2).standard_normal(case.series.shape))

@@ -13,6 +13,7 @@ from cigraph.estimators.underlying.proposals import QuadraticModel
 from cigraph.estimators.underlying.shares import driver_reaches, leverages
 from cigraph.estimators.underlying.starts import (
     as_fed,
+    dominant_drivers,
     first_noise,
     likely_drivers,
     unlinked_system,
@@ -71,7 +72,7 @@ class SystemSearch:
 
     def run(self, lag: int) -> WhittlePoint:
         """Search without sensor noise, starting at this lag. Then see whether noise does better."""
-        drivers = min(likely_drivers(self.whittle), self.most_drivers, A_FEW)
+        drivers = min(likely_drivers(self.whittle) or dominant_drivers(self.whittle), self.most_drivers, A_FEW)
         clean = self._settled(self._roughly_found(drivers, lag))
         # Edges that stood in for a missing driver do not all go once it is there.
         if self._is_small and clean.system.driver_lag and not self.tired:
