@@ -1,6 +1,6 @@
 """The exceptions that callers are meant to catch."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
@@ -36,6 +36,12 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> DataError:
     close = get_close_matches(name.lower(), by_lower_case, n=1)
     hint = f" Did you mean '{by_lower_case[close[0]]}'?" if close else ""
     return DataError(f"There is no {kind} named '{name}'.{hint} Choose from: {short_list(names, 20)}.")
+
+
+def check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise unknown_name(kind, name, known)
 
 
 def short_list(names: Iterable[str], limit: int = 6) -> str:

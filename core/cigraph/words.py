@@ -1,4 +1,7 @@
-"""Counts, shares and times, as notes and messages spell them."""
+"""Counts, shares, times and names, as notes and messages spell them."""
+
+from collections import Counter
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -8,7 +11,9 @@ def counted(count: int, noun: str) -> str:
 
 
 def percent(share: float) -> str:
-    return "under 0.1%" if share < 0.001 else f"{share:.1%}" if share < 0.1 else f"{share:.0%}"
+    if share < 0.001:
+        return "under 0.1%"
+    return f"{share:.1%}" if share < 0.1 else f"{share:.0%}"
 
 
 def moment(label: object) -> str:
@@ -16,3 +21,17 @@ def moment(label: object) -> str:
     if isinstance(label, pd.Timestamp):
         return f"{label:%Y-%m-%d %H:%M:%S}".removesuffix(":00").removesuffix(" 00:00")
     return f"row {label}"
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """Number the repeats: a, a (2), a (3). A name that comes only once never changes."""
+    given = list(names)
+    taken, uses, unique = set(given), Counter[str](), []
+    for name in given:
+        uses[name] += 1
+        numbered, number = name, uses[name]
+        while number > 1 and numbered in taken:
+            numbered, number = f"{name} ({number})", number + 1
+        taken.add(numbered)
+        unique.append(numbered)
+    return unique

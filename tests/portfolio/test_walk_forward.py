@@ -135,6 +135,7 @@ def test_volatility_reads_in_per_cent(unit):
     assert float(shown["Equal weights"].removesuffix("%")) == pytest.approx(yearly, rel=0.01)
 
 
-def test_many_assets_get_fewer_choices_of_the_penalty():
-    notes = build_portfolio(market_returns(100, 400), training_rows=60).notes
-    assert any("one training window in 3" in note for note in notes)
+def test_many_assets_get_fewer_choices_of_the_penalty(monkeypatch):
+    monkeypatch.setattr("cigraph.portfolio.walk_forward.MANY_ASSETS", 1)
+    notes = build_portfolio(market_returns(4, 300), **QUICK).notes
+    assert any("one training window in 5" in note for note in notes)

@@ -18,6 +18,13 @@ def test_dates_that_fit_both_orders_raise_a_question():
     assert_same(reading(text, date_order="dmy").frame, frame)
 
 
+@pytest.mark.parametrize(("option", "right", "wrong"), [("time_columns", "date", "clok"), ("split_by", "site", "knd")])
+def test_a_misspelt_column_is_refused_beside_a_right_one(option, right, wrong):
+    text = written("date,clock,site,kind,a,b", "{t:%Y-%m-%d},{t:%H:%M},north,x,{a},{b}", table(40, "D"))
+    with pytest.raises(DataError, match=f"no column named '{wrong}'"):
+        reading(text, **{option: [right, wrong]})
+
+
 def test_another_file_settles_the_order_of_dates():
     frame = table(48, start="2021-03-12")
     texts = [written("date,a,b", "{t:%m/%d/%Y %H:%M},{a},{b}", day) for day in (frame[:24], frame[24:])]

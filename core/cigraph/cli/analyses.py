@@ -141,8 +141,9 @@ def open_saved(file: str, pairs: bool, outputs: Outputs) -> None:
 
 def _question(topic: type[Settings], penalised: bool, choices: dict[str, Any], **arguments: Any) -> None:
     estimator, other = (PenalisedSettings, RankSettings) if penalised else (RankSettings, PenalisedSettings)
-    for name in choices.keys() & set(other.names()) - set(estimator.names()):
-        raise DataError(f"The option {name} belongs to the other estimator. Leave it out, or change --penalised.")
+    for name in choices:
+        if name in other.names() and name not in estimator.names():
+            raise DataError(f"The option {name} belongs to the other estimator. Leave it out, or change --penalised.")
     if not penalised:  # without a row, the other models would be proved for nothing
         row = arguments["chosen"].row
         choices["top"] = 1 if row is None else max(row, RankSettings.top)

@@ -38,7 +38,8 @@ def print_result(result: Any, model: Any = None, all_pairs: bool = False, level:
 def _ranking(ranking: Ranking, model: Model, all_pairs: bool, level: str) -> None:
     name = CRITERIA[ranking.settings.criterion]
     table = ranking.table.reset_index().drop(columns=["log_likelihood", "certified"]).rename(columns={"score": name})
-    table["difference"] += ["" if listed.certified else " (fit not certified)" for listed in ranking]
+    if ranking.kind == "measured":  # no underlying network can be certified
+        table["difference"] += ["" if listed.certified else " (fit not certified)" for listed in ranking]
     say(f"{ranking.status} Scored on {ranking.samples:,} rows.\n")
     print_table(table, **{name: ",.2f"}, delta=",.2f", weight=".2f")
     say("\n" + textwrap.fill(f"{ranking.reason} The rest describes {model.description}.".strip(), 110))

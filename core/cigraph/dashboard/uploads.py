@@ -27,9 +27,9 @@ def drop_zone(label: str, key: str, take: Callable[[list[Upload]], Any], several
 
     def dropped() -> None:
         value = st.session_state.get(full_key)
-        named = value if isinstance(value, list) else [value] if value else []
+        named = value if isinstance(value, list) else [value]
         # The browser may name a file again after it was taken and released.
-        files = [file for file in named if not isinstance(file, DeletedFile)]
+        files = [file for file in named if file is not None and not isinstance(file, DeletedFile)]
         if not files:
             return
         revisions[key] = revisions.get(key, 0) + 1

@@ -4,6 +4,7 @@ Its strength is 1 − det K / (det K_AA · det K_BB) for the two groups' block o
 frequency. For two single channels that is their squared partial coherence. docs/methods.md describes the test.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -87,8 +88,8 @@ def _decorrelated(values: Floats) -> Floats:
 def _sums_by_stretch(first: Floats, second: Floats, reach: int) -> Floats:
     """Each stretch's part of every cross-correlation between the groups, at delays of up to `reach` either way."""
     count = min(STRETCHES, len(first) // SHORTEST_STRETCH)
-    length = -(-len(first) // count)
-    count = -(-len(first) // length)
+    length = math.ceil(len(first) / count)
+    count = math.ceil(len(first) / length)
     rows = count * length
     early = np.pad(first, [(0, rows - len(first)), (0, 0)]).reshape(count, length, -1)
     late = np.pad(second, [(reach, rows - len(second) + reach), (0, 0)])

@@ -44,13 +44,13 @@ def _noise(size: float) -> tuple[Trial, Trial]:
 def _common_effect(size: float) -> tuple[Trial, Trial]:
     a, m, b = swings(0.5, 3, seed=15)
     series = hourly(A=a, M=m + size * (a + b), B=b)
-    return trial(series, THROUGH_M * (size > 0)), trial(series[["A", "B"]], [])
+    return trial(series, THROUGH_M if size else []), trial(series[["A", "B"]], [])
 
 
 def _hidden(size: float) -> tuple[Trial, Trial]:
     a, m, b = swings(0.5, 3, seed=16)
     series = hourly(A=a + size * m, M=m, B=b + size * m)
-    return trial(series[["A", "B"]], []), trial(series, THROUGH_M * (size > 0))
+    return trial(series[["A", "B"]], []), trial(series, THROUGH_M if size else [])
 
 
 def _driver(size: float) -> tuple[Trial, Trial]:

@@ -83,8 +83,11 @@ def chain(coupling: float, shortcut: bool) -> Trial:
     """Traffic makes exhaust and exhaust makes haze. With the shortcut, traffic also raises haze itself, as dust."""
     traffic, own = swings(0.8, 1, seed=31)[0], swings(0.2, 2, seed=32)
     exhaust = coupling * traffic + own[0]
-    haze = coupling * exhaust + own[1] + shortcut * 2 * traffic
-    edges = [("Traffic", "Exhaust"), ("Exhaust", "Haze"), *[("Traffic", "Haze")] * shortcut]
+    haze = coupling * exhaust + own[1]
+    edges = [("Traffic", "Exhaust"), ("Exhaust", "Haze")]
+    if shortcut:
+        haze += 2 * traffic
+        edges.append(("Traffic", "Haze"))
     return trial(hourly(Traffic=traffic, Exhaust=exhaust, Haze=haze), edges)
 
 

@@ -1,5 +1,6 @@
 """Where each channel's variance comes from, and what the common drivers did."""
 
+import math
 from collections.abc import Mapping
 
 import pandas as pd
@@ -63,7 +64,7 @@ def courses_figure(drivers: Drivers, height: int = 220) -> go.Figure:
     courses = drivers.courses
     if isinstance(courses.index, pd.DatetimeIndex):
         courses = courses.tz_localize(None)
-    rows = -(-len(courses) // MOST_POINTS)
+    rows = math.ceil(len(courses) / MOST_POINTS)
     means = courses.rolling(rows, center=True, min_periods=1).mean()[::rows]
     figure = new_figure(height, yaxis={"title": "Standard deviations"}, showlegend=len(drivers.names) > 1)
     for name, colour in zip(drivers.names, [GOLD, *PALETTE], strict=False):

@@ -41,7 +41,7 @@ def race_figure(table: pd.DataFrame) -> go.Figure:
             ("admm", "ADMM", ORANGE, "square"),
             ("quadratic", "Quadratic", BLUE, "circle"),
         ):
-            marker = {"color": colour, "symbol": symbol + fill, "size": 14, "line": {"width": 2 * bool(fill)}}
+            marker = {"color": colour, "symbol": symbol + fill, "size": 14, "line": {"width": 2 if fill else 0}}
             figure.add_scatter(
                 x=cases, y=table[prefix + solver], name=f"{name}, {source}", mode="markers", marker=marker
             )

@@ -1,5 +1,7 @@
 """The penalised estimator's path and blocks."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -61,7 +63,7 @@ def blocks_figure(fit: PenalisedSolution, order: list[str]) -> go.Figure:
     places = [fit.space.names.index(name) for name in order]
     blocks = fit.link_sizes[:, places][:, :, places].astype(np.float32)
     across = min(len(blocks), BLOCKS_ACROSS)
-    down = -(-len(blocks) // across)
+    down = math.ceil(len(blocks) / across)
     marks = np.array([-1, -0.3, -0.05, 0, 0.05, 0.3, 1])
     bar = {"tickvals": _root(marks), "ticktext": [f"{mark:g}" for mark in marks], "thickness": 10}
     bar |= {"len": 0.8 / down, "y": 1, "yanchor": "top"}

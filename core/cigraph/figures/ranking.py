@@ -25,7 +25,7 @@ def lag_figure(ranking: Ranking, height: int = 220) -> go.Figure:
         line={"color": GREY, "width": 1.5},
         marker={
             "color": [BLUE if lag == best.lag else GREY for lag in lags],
-            "size": [6 + 5 * (lag == best.lag) for lag in lags],
+            "size": [11 if lag == best.lag else 6 for lag in lags],
             "opacity": 1,
         },
         cliponaxis=False,

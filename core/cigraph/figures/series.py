@@ -1,5 +1,6 @@
 """What preparation did to the readings."""
 
+import math
 from itertools import cycle
 from typing import Any
 
@@ -22,7 +23,7 @@ def thinned(values: Floats) -> Integers:
     """The rows to draw: the lowest and highest of each stretch, so that no spike is lost and long gaps stay open."""
     if len(values) <= MOST_POINTS:
         return np.arange(len(values))
-    length = -(-len(values) // STRETCHES)
+    length = math.ceil(len(values) / STRETCHES)
     stretches = np.pad(values, (0, -len(values) % length), constant_values=np.nan).reshape(-1, length)
     missing, starts = np.isnan(stretches), np.arange(0, len(values), length)
     lowest, highest = np.where(missing, np.inf, stretches).argmin(1), np.where(missing, -np.inf, stretches).argmax(1)

@@ -97,7 +97,7 @@ def spectra_grid(
     boxes, spots = [], []
     for row, a in enumerate(channels):
         for column, b in enumerate(channels):
-            kind = "power" if row == column else "partial_coherence" if row < column else "coherence"
+            kind = _kind_at(row, column)
             curves = spectra.curves(kind, a, b)
             bottom = n - 1 - row
             for source, (x, y) in enumerate(_stretched(curves) if kind == "power" else curves):
@@ -107,8 +107,9 @@ def spectra_grid(
                 ]
             linked = row < column and spectra.graph.has_edge(a, b)
             boxes.append(_box(column, bottom, linked, chosen={a, b} == set(selected)))
-            spots += [(column + inner / 2, bottom + inner / 2, [a, b], hover_text(f"{a} – {b}"))] * (row != column)
-    ticks = spectra.ticks(apart=0.045 * n * (1 + (spectra.step is None)), margin=0.018 * n)
+            if row != column:
+                spots.append((column + inner / 2, bottom + inner / 2, [a, b], hover_text(f"{a} – {b}")))
+    ticks = spectra.ticks(apart=(0.09 if spectra.step is None else 0.045) * n, margin=0.018 * n)
     axis = {"showgrid": False, "fixedrange": True, "range": [-0.02, n - _GAP + 0.02]}
     font = {"size": 12 if max(map(len, channels)) * n <= 80 else 10}
     middles = np.arange(n) + inner / 2
@@ -141,6 +142,12 @@ def spectra_grid(
     unseen = {"mode": "markers", "marker": {"size": 0.6 * height / n, "color": "rgba(0,0,0,0)"}, "hoverinfo": "text"}
     drawn = [*traces, {**handles, **unseen, "xaxis": "x2", "yaxis": "y2"}]
     return figure.add_traces([*_grid_key(), *(trace | {"showlegend": False} for trace in drawn)])
+
+
+def _kind_at(row: int, column: int) -> str:
+    if row == column:
+        return "power"
+    return "partial_coherence" if row < column else "coherence"
 
 
 def _grid_title(shown: int, channels: int) -> str:
@@ -226,6 +233,6 @@ def _box(left: int, bottom: int, linked: bool, chosen: bool) -> dict[str, Any]:
         "y0": bottom,
         "y1": bottom + 1 - _GAP,
         "fillcolor": "rgba(42,134,196,0.16)" if linked else WASH,
-        "line": {"color": GREY, "width": 1.5 * chosen},
+        "line": {"color": GREY, "width": 1.5 if chosen else 0},
         "layer": "below",
     }

@@ -200,7 +200,7 @@ def difference_figure(result: Comparison) -> go.Figure:
     figure.add_trace(_spans(table["strength_1"], table["strength_2"])).update_layout(showlegend=True)
     for name, column, colour, symbol in zip(result.names, "12", (BLUE, GREEN), ("circle", "diamond"), strict=True):
         strengths = table[f"strength_{column}"]
-        symbols = [symbol + "-open" * (not differs) for differs in table["differs"]]
+        symbols = [symbol if differs else f"{symbol}-open" for differs in table["differs"]]
         marker = {"color": colour, "symbol": symbols, "line": {"width": 2, "color": colour}}
         points = zip(_full_names(table), strengths, table["adjusted_p"], strict=True)
         hover = [f"{pair}: {strength:.3f}; adjusted p = {p:.2g}" for pair, strength, p in points]
@@ -252,4 +252,4 @@ def _short_time(times: pd.Series, place: int) -> str:
 
 
 def _title(text: str, pairs: int, which: str) -> dict[str, Any]:
-    return small_title(text + f" ({which} {MOST_ROWS} of {pairs} pairs)" * (pairs > MOST_ROWS))
+    return small_title(f"{text} ({which} {MOST_ROWS} of {pairs} pairs)" if pairs > MOST_ROWS else text)

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.errors import DataError, enough_memory, unknown_name
+from cigraph.errors import DataError, check_names, enough_memory
 from cigraph.model.autoregression.dual import DualPoint, transition_of
 from cigraph.model.drivers import Drivers
 from cigraph.model.estimate import Estimate, LinkEstimates, Refitter
@@ -200,8 +200,7 @@ class Model(ModelPlots, ABC):
 
     def holding(self, *channels: str, scale: str | None = None) -> "Model":
         """The model at the finest step at which all these channels are recorded, or else at this step."""
-        for name in set(channels) - set(self.all_channels):
-            raise unknown_name("channel", name, self.all_channels)
+        check_names("channel", channels, self.all_channels)
         models = [model for model in self.at_each_step if set(channels) <= set(model.channels)]
         if not models:
             raise DataError("These channels were never recorded together. Choose others.")

@@ -1,5 +1,6 @@
 """Correlations between channels at long delays, with errors that spikes and storms do not falsify."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -80,11 +81,11 @@ def lagged_sums(values: Floats, segments: Integers, reach: int) -> Floats:
     size, n = fft.next_fast_len(max(6 * reach, 64), real=True), values.shape[1]
     length = size - 2 * reach
     places = np.arange(len(segments)) + reach * (segments + 1)
-    blocks = -(-(places[-1] + 1) // length)
+    blocks = math.ceil((places[-1] + 1) / length)
     spread_out = np.zeros((blocks * length + 2 * reach, n), np.float32)
     spread_out[places] = values
     total = np.zeros((size // 2 + 1, n, n), np.complex64)
-    for starts in np.array_split(np.arange(blocks) * length, -(-blocks * size * n // BLOCK_CELLS)):
+    for starts in np.array_split(np.arange(blocks) * length, math.ceil(blocks * size * n / BLOCK_CELLS)):
         earlier = fft.rfft(spread_out[starts + reach + np.arange(length)[:, None]], size, axis=0)
         later = fft.rfft(spread_out[starts + np.arange(size)[:, None]], axis=0)
         total += earlier.conj().mT @ later

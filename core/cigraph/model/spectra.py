@@ -93,3 +93,12 @@ def spectra_of(
     """
     power = spectrum.diagonal(axis1=1, axis2=2).real * scales**2
     return Spectra(channels, frequencies, power, squared_coherence(spectrum), squared_coherence(inverse))
+
+
+def shift_mixer(first: Complexes, second: Complexes) -> Floats:
+    """The real matrix that takes a and b to Re Σ_f (a · first_h · second_k + b · first_h · conj(second_k)).
+
+    Both waves are (frequencies, shifts). a and b come one after the other, with real and imaginary parts interleaved.
+    """
+    waves = np.concatenate([first[:, :, None] * second[:, None], first[:, :, None] * second.conj()[:, None]])
+    return np.stack([waves.real, -waves.imag], axis=1).reshape(2 * len(waves), -1)

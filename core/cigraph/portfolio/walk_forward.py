@@ -43,21 +43,14 @@ def build(series: Any, settings: PortfolioSettings, progress: ProgressCallback) 
     calm = latest[METHODS[0]].iloc[held[swings < PEGGED * np.median(swings)]]
     years = None if index.dtype.kind not in "mM" else (index[-1] - index[0]) / pd.Timedelta(days=365.25)
 
-    notes = [*history.notes]
-    notes.append(
-        f"Set the weights every {holding} rows from the {training} before them. Trading costs are not counted."
-    )
-    if settings.penalty == "auto":
-        windows = (
-            "each training window" if choice_every == 1 else f"one training window in {choice_every}, and the last"
-        )
-        notes.append(
-            f"Chose λ1 inside {windows}: from {min(penalties):g} to {max(penalties):g}, lately {penalties[-1]:g}."
-        )
     left_out = list(returns.columns.delete(held))
-    unheld = (
-        [f"Gave no weight to {short_list(left_out)}: too few recent quotes, or none that move."] if left_out else []
-    )
+    unheld = []
+    if left_out:
+        unheld.append(f"Gave no weight to {short_list(left_out)}: too few recent quotes, or none that move.")
+    schedule = f"Set the weights every {holding} rows from the {training} before them. Trading costs are not counted."
+    notes = [*history.notes, schedule]
+    if settings.penalty == "auto":
+        notes.append(_on_penalties(penalties, choice_every))
     notes += unheld
     if returns.iloc[training:].isna().any(axis=None):
         notes.append("In the test, a row without a quote counts as no change.")
@@ -76,6 +69,11 @@ def build(series: Any, settings: PortfolioSettings, progress: ProgressCallback) 
         settings=settings,
         quotes=quotes,
     )
+
+
+def _on_penalties(penalties: list[float], choice_every: int) -> str:
+    windows = "each training window" if choice_every == 1 else f"one training window in {choice_every}, and the last"
+    return f"Chose λ1 inside {windows}: from {min(penalties):g} to {max(penalties):g}, lately {penalties[-1]:g}."
 
 
 def _walk_forward(

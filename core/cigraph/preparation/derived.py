@@ -1,5 +1,6 @@
 """Series made from a prepared one: with its channels moved in time, or at a slower step."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -94,7 +95,7 @@ def _stretches(prepared: Prepared) -> list[tuple[int, int]]:
 def _low_passed(values: Floats, factor: int) -> Floats:
     size = fft.next_fast_len(len(values), real=True)
     terms = fft.dct(np.pad(values, (0, size - len(values)), mode="symmetric"))
-    terms[-(-size // factor) :] = 0
+    terms[math.ceil(size / factor) :] = 0
     return fft.idct(terms)[: len(values)]
 
 

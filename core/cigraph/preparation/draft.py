@@ -25,9 +25,8 @@ class Draft:
     raw: Floats  # (rows, n): as read
     faulty: np.ndarray  # (rows, n): what is no reading, or only a limit
     values: Floats  # (rows, n): transformed; NaN in gaps, and the limit where `side` is not zero
-    side: (
-        np.ndarray
-    )  # (rows, n): −1 where the true value is at most the one in `values`, and 1 where it is at least that
+    # (rows, n): −1 where the true value is at most the one in `values`, and 1 where it is at least that
+    side: np.ndarray
     transforms: tuple[str, ...]
     level: Floats  # (n,): the constant that goes with the components
     cycles: tuple[Cycle, ...] = ()  # those to try

@@ -1,14 +1,13 @@
 """From whatever the caller passed to a table of floats, in time order, with the chosen channels and span."""
 
 import re
-from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from cigraph.errors import DataError, unknown_name
+from cigraph.errors import DataError, check_names
 from cigraph.preparation.catalogue import Catalogue
 from cigraph.preparation.directions import by_column
 from cigraph.preparation.logbook import Logbook
@@ -20,7 +19,7 @@ from cigraph.reading.frames import as_pandas
 from cigraph.reading.questions import Ambiguous
 from cigraph.reading.repeats import merge_repeated_times
 from cigraph.settings.preparation import PreparationSettings
-from cigraph.words import counted, moment
+from cigraph.words import counted, moment, unique_names
 
 MAX_CHANNELS = 500
 _LARGEST = 1e100  # squares of anything larger could overflow, and of anything below its inverse could vanish
@@ -60,7 +59,7 @@ def readings_of(given: pd.DataFrame, settings: PreparationSettings, logbook: Log
 
 
 def catalogue_of(given: pd.DataFrame, settings: PreparationSettings) -> Catalogue:
-    return Catalogue.of(given.set_axis(_unique_names(given.columns), axis=1), settings)
+    return Catalogue.of(given.set_axis(_column_names(given.columns), axis=1), settings)
 
 
 def _without_repeated_times(table: pd.DataFrame, logbook: Logbook) -> pd.DataFrame:
@@ -92,10 +91,8 @@ def tidy(series: Any, settings: PreparationSettings, logbook: Logbook) -> pd.Dat
     """The index is a DatetimeIndex, a TimedeltaIndex or whole row numbers. Gaps are NaN."""
     frame = as_frame(series)
     logbook.notes.extend(frame.attrs.get("notes", ()))
-    frame = _with_time(frame.set_axis(_unique_names(frame.columns), axis=1), logbook)
-    for name in (*settings.channels, *settings.keep, *dict(settings.transforms)):
-        if name not in frame.columns:
-            raise unknown_name("channel", name, frame.columns)
+    frame = _with_time(frame.set_axis(_column_names(frame.columns), axis=1), logbook)
+    check_names("channel", (*settings.channels, *settings.keep, *dict(settings.transforms)), frame.columns)
     names = list(dict.fromkeys(settings.channels)) or list(frame.columns)
     columns = {name: numbers for name in names if (numbers := _numbers(frame[name], logbook)) is not None}
     if len(columns) > MAX_CHANNELS:
@@ -123,17 +120,8 @@ def as_frame(series: Any) -> pd.DataFrame:
     return frame
 
 
-def _unique_names(columns: pd.Index) -> list[str]:
-    labels = [" ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in columns]
-    taken, uses, names = set(labels), Counter[str](), []
-    for label in labels:
-        uses[label] += 1
-        name, copy = label, uses[label]
-        while copy > 1 and name in taken:
-            name, copy = f"{label} ({copy})", copy + 1
-        taken.add(name)
-        names.append(name)
-    return names
+def _column_names(columns: pd.Index) -> list[str]:
+    return unique_names(" ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in columns)
 
 
 def _with_time(frame: pd.DataFrame, logbook: Logbook) -> pd.DataFrame:

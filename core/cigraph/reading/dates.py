@@ -158,9 +158,10 @@ def read_dates(column: Column, order: str, lines: Integers, clock: TimeOfDay | N
     codes, written = (fields["date"] + " " + fields["year"]).factorize()
     plain = pd.Index([_plain_date(text.strip()) for text in written], dtype="str")
     in_doubt = plain.str.match(r"\d\d? (\d|\w+ \d\d$)").any()
+    possible = list(ORDERS) if in_doubt else ["dmy"]
     readings = {
         name: Stamps(_dates(plain, name)[codes[places]], [column], own.offsets).at(clock or own)
-        for name in ([order] if order in ORDERS else ORDERS if in_doubt else ["dmy"])
+        for name in ([order] if order in ORDERS else possible)
     }
     order = _likeliest_order({name: stamps.times for name, stamps in readings.items()}, column, lines)
     return replace(readings[order], order=order if plain.str.match(r"\d\d? \d\d? \d").any() else "")

@@ -170,5 +170,7 @@ def check_quotes(columns: Cells, separator: str, first_line: int) -> None:
     mark = re.escape(separator)
     whole_row = rf"\n\d(?:[^\n{mark}]*{mark}){{{min(max(len(columns) - 2, 1), 3)}}}"
     for cells in (cells for cells in columns if pa.types.is_string(cells.type)):
-        for row in np.flatnonzero(matches(cells, whole_row))[:1]:
-            raise DataError(f"A quotation mark near line {first_line + row} is never closed. Remove or close it.")
+        holds_rows = matches(cells, whole_row)
+        if holds_rows.any():
+            line = first_line + holds_rows.argmax()
+            raise DataError(f"A quotation mark near line {line} is never closed. Remove or close it.")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cigraph.errors import short_list, unknown_name
+from cigraph.errors import check_names, short_list, unknown_name
 from cigraph.reading.channels import Recording
 from cigraph.reading.counters import is_counter
 from cigraph.reading.dates import ORDERS
@@ -17,7 +17,8 @@ from cigraph.reading.questions import Ambiguous, Journal, NoTable
 from cigraph.reading.result import Reading
 from cigraph.reading.series import Origin
 from cigraph.reading.sources import File
-from cigraph.settings.reading import ReadSettings
+from cigraph.reading.stacking import HEADED_PARTS
+from cigraph.settings.reading import NONE, ReadSettings
 
 
 def read_files(files: list[File], settings: ReadSettings) -> Reading:
@@ -27,15 +28,14 @@ def read_files(files: list[File], settings: ReadSettings) -> Reading:
         previews = tuple(own.preview for own in recordings if own.preview)
         names = tuple(own.journal.file for own in recordings)
         columns = tuple(dict.fromkeys(name for preview in previews for name in preview.columns))
-        for name, _ in (*settings.file_zones, *settings.file_shifts):
-            if name not in names:
-                raise unknown_name("file", name, names)
+        check_names("file", dict((*settings.file_zones, *settings.file_shifts)), names)
         frame, origins, conditions = combine(recordings, settings, journal)
         selected = _selected(frame, origins, settings, journal)
     pa.default_memory_pool().release_unused()
     journals = [*(own.journal for own in recordings), journal]
     ignored = dict.fromkeys(column for own in journals for column in own.ignored if column.name not in frame)
-    for name in (*settings.keep_columns, *dict(settings.column_roles)):
+    laying_out = (name for name in (*settings.time_columns, *settings.split_by) if name not in (NONE, *HEADED_PARTS))
+    for name in (*settings.keep_columns, *dict(settings.column_roles), *laying_out):
         if name not in (*columns, *frame, *dict(ignored.keys())):
             raise unknown_name("column", name, columns)
     frame.index.name = conditions.index.name = "time" if frame.index.dtype.kind == "M" else None

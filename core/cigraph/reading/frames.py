@@ -29,7 +29,8 @@ def series_in(dataset: Any) -> list[tuple[str, Any, pd.Series]]:
     if not dataset.sizes:
         raise DataError("The dataset has no dimension. Give variables that run along time.")
     time: Any = max(times, key=len, default=None)
-    along = time.dims[0] if times else "time" if "time" in dataset.sizes else max(dataset.sizes, key=dataset.sizes.get)
+    likeliest = "time" if "time" in dataset.sizes else max(dataset.sizes, key=dataset.sizes.get)
+    along = time.dims[0] if times else likeliest
     index = pd.Index(time.values) if times else pd.RangeIndex(dataset.sizes[along])
     variables = [data for data in dataset.data_vars.values() if along in data.dims and data.dtype.kind not in "Mm"]
     check_shape(len(index), sum(data.size // max(len(index), 1) for data in variables))

@@ -24,7 +24,8 @@ class Shape:
 
     def __init__(self, rows: Sequence[Sequence[str]]) -> None:
         check_shape(0, max(map(len, rows), default=0))
-        sample = rows[:: 7 if len(rows) > 500 else 5 if sum(map(len, rows)) > 10_000 else 1]
+        stride = 5 if sum(map(len, rows)) > 10_000 else 1
+        sample = rows[:: 7 if len(rows) > 500 else stride]
         filled = [kinds for row in sample if set(kinds := list(map(kind_of, row))) & set(_VALUES)]
         if not filled:
             raise NoTable(

@@ -163,4 +163,6 @@ def _preview(tables: list[Table], journal: Journal) -> Preview:
 def _shown_role(column: Column) -> str:
     """One of the roles that a user can give. Where a check failed before it was judged, its cells suggest one."""
     role = column.role or {Kind.NUMBER: "channel", Kind.TIME: "time"}.get(column.kind, "")
-    return "channel" if role in CHANNELS else role if role in COLUMN_ROLES else "left out"
+    if role in CHANNELS:
+        return "channel"
+    return role if role in COLUMN_ROLES else "left out"

@@ -17,8 +17,8 @@ from cigraph.reading.series import Origin
 from cigraph.reading.sources import stem
 from cigraph.reading.spelling import VOCABULARY, words
 from cigraph.reading.step import sampling_step
-from cigraph.reading.table import unique_names
 from cigraph.settings.reading import ReadSettings
+from cigraph.words import unique_names
 
 _DATE_IN_NAME = re.compile(r"[-_ .]*((19|20)\d\d([-_.]?\d\d){0,2}|(?<!\d)\d\d?$)")
 _HOW = {"one after another": "append", "side by side": "join"}

@@ -17,8 +17,9 @@ from cigraph.reading.profiles import plain
 from cigraph.reading.questions import Journal, option_names
 from cigraph.reading.spaced import names_over, realigned
 from cigraph.reading.spelling import says
-from cigraph.reading.table import Cells, Column, Table, matches, unique_names
+from cigraph.reading.table import Cells, Column, Table, matches
 from cigraph.settings.reading import ReadSettings
+from cigraph.words import unique_names
 
 
 def read_table(text: bytes, separator: str, settings: ReadSettings, journal: Journal) -> Table:
@@ -32,13 +33,8 @@ def read_table(text: bytes, separator: str, settings: ReadSettings, journal: Jou
     if separator == " " and len(names) > max(map(len, rows)):
         names = names_over(head[header.lines[0] - 1], head[first - 1], names)
 
-    start = next(islice(re.finditer(b"^", text, re.MULTILINE), first - 1, None)).start()
-    last_digit = max(start, *(text.rfind(digit, -5000) for digit in b"0123456789"))
-    stop = text.find(b"\n", last_digit) + 1 if last_digit > start else 0  # a closing "End" would slow the whole table
-    count = text.count(b"\n", start, stop or None)
-    cells = cells_of(
-        memoryview(text)[start : stop or None], count, separator, rows, names if settings.decimal != "comma" else []
-    )
+    body, count = _body(text, first)
+    cells = cells_of(body, count, separator, rows, names if settings.decimal != "comma" else [])
     if len(cells[0]) < count:
         check_quotes(cells, separator, first)
     lines = np.arange(first, first + len(cells[0]))
@@ -61,6 +57,15 @@ def read_table(text: bytes, separator: str, settings: ReadSettings, journal: Jou
     lines, columns = _one_after_another(tables, left_out, header)
     remarks = [line for number, line in enumerate(head[: first - 1], 1) if number not in header.lines]
     return Table(columns, lines, plain("\n".join(remarks + _footer(text, separator, shape))), separator, bool(names))
+
+
+def _body(text: bytes, first: int) -> tuple[memoryview, int]:
+    """The lines from this one to the last with a digit, and their number. A closing "End" would slow the reading."""
+    start = next(islice(re.finditer(b"^", text, re.MULTILINE), first - 1, None)).start()
+    last_digit = max(text.rfind(digit, -5000) for digit in b"0123456789")
+    line_end = text.find(b"\n", last_digit) if last_digit > start else -1
+    stop = line_end + 1 if line_end >= 0 else len(text)
+    return memoryview(text)[start:stop], text.count(b"\n", start, stop)
 
 
 def _find_data(journal: Journal, roles: dict[int, str], header_line: int | None) -> tuple[Header, Shape, int]:

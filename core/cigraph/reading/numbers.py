@@ -138,7 +138,9 @@ def read_numbers(table: Table, settings: ReadSettings, journal: Journal) -> None
     doubtful = [cells for cells in spelt if not cells.mark and cells.either.any()]
     if settings.decimal == "auto" and doubtful:
         _settle_marks(doubtful, votes, table, journal)
-    mark = settings.decimal.replace("auto", "comma" if votes["comma"] > votes["point"] else "point")
+    mark = settings.decimal
+    if mark == "auto":
+        mark = "comma" if votes["comma"] > votes["point"] else "point"
     note = "Numbers have a decimal comma: 1,5 is one and a half, and 1.500 is fifteen hundred."
     journal.decide("decimal", mark, note if mark == "comma" else "")
     given = {re.escape(word.lower()): as_number(value, "word_values") for word, value in settings.word_values}
@@ -179,7 +181,9 @@ def _read_plain(column: Column) -> str:
         if sure > 1 or sure == len(dotted) > 0:
             return "decimal"
         has_dot = pc.match_substring(cells, ".")
-        return "none" if not pc.any(has_dot).as_py() else "either" if pc.all(has_dot).as_py() else "mixed"
+        if not pc.any(has_dot).as_py():
+            return "none"
+        return "either" if pc.all(has_dot).as_py() else "mixed"
     return "mixed"
 
 

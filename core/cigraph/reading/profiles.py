@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from cigraph.errors import unknown_name
 from cigraph.reading.spelling import FORMATS
-from cigraph.reading.table import Column, Table, unique_names
+from cigraph.reading.table import Column, Table
 from cigraph.settings.reading import NONE, ReadSettings
+from cigraph.words import unique_names
 
 # What a title line may state in any format.
 _FACTS = (

@@ -24,8 +24,8 @@ def merge_repeated_times(frame: pd.DataFrame, how: str = "auto") -> tuple[pd.Dat
             "repeated_times",
             {"their mean": "mean", "the first": "first", "the last": "last"},
         )
-    kept = how.replace("auto", "mean") if differing else "first"
-    return frame.groupby(level=0).agg(kept), differing
+    kept = "mean" if how == "auto" else how
+    return frame.groupby(level=0).agg(kept if differing else "first"), differing
 
 
 def _stamps_are_cut(times: pd.Index) -> bool:

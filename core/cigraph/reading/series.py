@@ -13,7 +13,8 @@ from cigraph.reading.questions import Journal
 from cigraph.reading.repeats import merge_repeated_times
 from cigraph.reading.result import ChannelFacts
 from cigraph.reading.step import sampling_step
-from cigraph.reading.table import Column, Table, unique_names
+from cigraph.reading.table import Column, Table
+from cigraph.words import unique_names
 
 _WITH_UNIT = re.compile(r"(.+?) ?\[([^\]]+)\]|(.+?) \(([^() ]+|deg.*)\)|(.+?), ([^, ]+)(?: \(.*\))?")
 _MOST_CONDITIONS = 20  # distinct values
@@ -83,7 +84,7 @@ def on_index(series: dict[str, Readings], index: pd.Index, split: Split, how: st
     frames = (pd.DataFrame(columns, index[split.members[group]], copy=False) for group, columns in groups.items())
     merged, differing = zip(*(merge_repeated_times(frame, how) for frame in frames), strict=True)
     if any(differing):
-        kept = how.replace("auto", "mean")
+        kept = "mean" if how == "auto" else how
         note = f"Of readings that share a time but differ ({sum(differing):,}), the {kept} was kept."
         journal.decide("repeated_times", kept, note)
     return _without_events(pd.concat(merged, axis=1, sort=True) if len(merged) > 1 else merged[0])

@@ -19,6 +19,7 @@ from cigraph.reading.table import Column, Table, levels
 from cigraph.settings.reading import ReadSettings
 
 _FEWEST = 8  # columns
+HEADED_PARTS = ("time", "hour", "day", "month", "date", "year")  # of the time, which headings can give
 
 
 class _Slots(NamedTuple):

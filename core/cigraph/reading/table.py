@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -143,15 +143,3 @@ def folded(texts: pa.Array) -> pa.Array:
 def floats(texts: pa.Array) -> Floats:
     """Digits as numbers, with NaN for empty text."""
     return np.array(pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.float64()).to_numpy(zero_copy_only=False))
-
-
-def unique_names(names: Iterable[str]) -> list[str]:
-    """Number the repeats: a, a (2), a (3)."""
-    taken: dict[str, None] = {}
-    for name in names:
-        candidate, count = name, 1
-        while candidate in taken:
-            count += 1
-            candidate = f"{name} ({count})"
-        taken[candidate] = None
-    return list(taken)

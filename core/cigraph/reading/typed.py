@@ -14,7 +14,8 @@ from cigraph.reading.frames import series_in
 from cigraph.reading.limits import check_bytes, check_room, check_shape
 from cigraph.reading.questions import NoTable
 from cigraph.reading.spelling import says
-from cigraph.reading.table import Column, Table, unique_names
+from cigraph.reading.table import Column, Table
+from cigraph.words import unique_names
 
 
 def read_parquet(content: bytes) -> Table:

@@ -35,7 +35,9 @@ def zone_hours(text: str, among: Collection[str] = ()) -> float:
         return -6 if text == "cst" and "cdt" in among else ZONE_HOURS.get(text, np.nan)
     digits = re.sub(r"\D", "", text)
     hours = int(digits) if len(digits) < 3 else int(digits[:-2]) + int(digits[-2:]) / 60
-    return np.nan if hours > 14 else -hours if "-" in text else hours
+    if hours > 14:
+        return np.nan
+    return -hours if "-" in text else hours
 
 
 def fixed(hours: float) -> datetime.tzinfo:

@@ -8,7 +8,7 @@ from os import PathLike
 from types import NoneType, UnionType
 from typing import Any, Literal, Self, TypeVar, Union, get_args, get_origin
 
-from cigraph.errors import DataError, unknown_name
+from cigraph.errors import DataError, check_names
 
 Names = tuple[str, ...]  # a repeatable option; Python callers may pass any list
 Pairs = tuple[tuple[str, str], ...]  # a repeatable option with two values; Python callers may pass a dict
@@ -72,9 +72,7 @@ class Options:
 
     def __init__(self, keywords: Mapping[str, Any], *kinds: type[Settings]) -> None:
         known = dict.fromkeys(name for kind in kinds for name in kind.names())
-        for name in keywords:
-            if name not in known:
-                raise unknown_name("option", name, known)
+        check_names("option", keywords, known)
         self.keywords = dict(keywords)
         self._settings: dict[type[Settings], Any] = {kind: kind(**self.given(kind)) for kind in kinds}
 
@@ -110,8 +108,7 @@ def _convert(kind: Any, value: Any) -> Any:
     if kind == Names:
         return (value,) if isinstance(value, str) else tuple(map(str, () if value is None else value))
     if kind == Pairs:
-        items = value.items() if isinstance(value, dict) else () if value is None else value
-        return tuple(_pair(item) for item in items)
+        return () if value is None else tuple(map(_pair, value.items() if isinstance(value, dict) else value))
     if get_origin(kind) is Literal and isinstance(value, str) and value.lower() in get_args(kind):
         return value.lower()
     if kind in (int, float) and isinstance(value, (str, Integral if kind is int else Real)) and value is not True:
@@ -136,6 +133,5 @@ def _describe(kind: Any, least: float, most: float) -> str:
     if kind in (int, float):
         limits = (f" from {least:g}" if least > -math.inf else "") + (f" up to {most:g}" if most < math.inf else "")
         return ("a whole number" if kind is int else "a number") + limits
-    return {bool: "True or False", str: "text", Names: "a list of names", Pairs: "a list of pairs, as [('a', 'b')]"}[
-        kind
-    ]
+    words = {bool: "True or False", str: "text", Names: "a list of names", Pairs: "a list of pairs, as [('a', 'b')]"}
+    return words[kind]

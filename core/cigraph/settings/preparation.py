@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from cigraph.errors import unknown_name
+from cigraph.errors import check_names
 from cigraph.settings.base import Names, Pairs, Settings, option
 
 Transform = Literal["auto", "none", "log", "difference", "log_return"]
@@ -48,9 +48,7 @@ class PreparationSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for _, transform in self.transforms:
-            if transform not in get_args(Transform):
-                raise unknown_name("transform", transform, get_args(Transform))
+        check_names("transform", (transform for _, transform in self.transforms), get_args(Transform))
 
     def applies(self, switch: str) -> bool:
         """Whether the step with this switch runs."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from cigraph.errors import DataError, unknown_name
+from cigraph.errors import DataError, check_names
 from cigraph.settings.base import Names, Pairs, Settings, option
 
 NONE = "none"  # as the only name in a list: do without, where an empty list would mean "decide for me"
@@ -71,10 +71,8 @@ class ReadSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for pairs, roles in ((self.line_roles, LINE_ROLES), (self.column_roles, COLUMN_ROLES)):
-            for _, role in pairs:
-                if role not in roles:
-                    raise unknown_name("role", role, roles)
+        check_names("role", (role for _, role in self.line_roles), LINE_ROLES)
+        check_names("role", (role for _, role in self.column_roles), COLUMN_ROLES)
         for line, _ in self.line_roles:
             if not line.isdecimal():
                 raise DataError(f"The option line_roles needs a line's number, and not '{line}'.")

@@ -8,7 +8,7 @@ from typing import Any, Final
 import numpy as np
 import pandas as pd
 
-from cigraph.errors import Cancelled, unknown_name
+from cigraph.errors import Cancelled, check_names
 from cigraph.evidence.wording import rules_in_words
 from cigraph.model.autoregression.dual import dual_of
 from cigraph.model.base import Model
@@ -78,8 +78,7 @@ class Bootstrap(Finding):
         """
         names = self.model.space.names
         frequencies = midpoint_frequencies(64) if frequencies is None else np.atleast_1d(frequencies)
-        for name in {first, second} - set(names):
-            raise unknown_name("channel", name, self.model.channels)
+        check_names("channel", (first, second), names)
         places = [names.index(first), names.index(second)]
 
         def curves(estimate: Estimate, bias: float) -> Floats:

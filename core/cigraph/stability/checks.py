@@ -169,7 +169,7 @@ def _on_whiteness(test: Whiteness) -> tuple[str, str]:
     earlier, later = test.largest_between
     largest = (
         f"The largest is a correlation of {test.largest_correlation:.2f} between {later} and "
-        f"{'itself' if earlier == later else earlier} {test.largest_at} step{'s' * (test.largest_at > 1)} earlier."
+        f"{'itself' if earlier == later else earlier} {counted(test.largest_at, 'step')} earlier."
     )
     if abs(test.largest_correlation) < test.clear_correlation:
         return "fair", f"Slight patterns remain in the model's errors. That is usual, and needs no step. {largest}"
@@ -180,7 +180,7 @@ def _on_stability(root: float, rows: int) -> tuple[str, str]:
     if root >= 1:
         return "poor", "The model is unstable: a disturbance never dies out."
     half_life = math.ceil(math.log(0.5) / math.log(max(root, 0.5)))
-    fading = f"a disturbance fades to half within {half_life:,} step{'s' * (half_life > 1)}"
+    fading = f"a disturbance fades to half within {counted(half_life, 'step')}"
     if half_life > SLOW_FADING * rows:
         return "fair", f"The model is barely stable: {fading}, which is slow for a series of this length."
     return "good", f"The model is stable: {fading}."
@@ -190,7 +190,11 @@ def _on_forecasts(errors: pd.DataFrame, holdout: float) -> tuple[str, str]:
     if errors.empty:
         return "fair", "No channel changes in the held-out rows, so forecasts could not be tested."
     complete, last = (float(np.exp(np.log(errors["graph"] / errors[name]).mean())) for name in FORECASTERS[1:])
-    verdict = "poor" if last > SLIGHT_LOSS else "fair" if complete > SLIGHT_LOSS else "good"
+    verdict = "good"
+    if last > SLIGHT_LOSS:
+        verdict = "poor"
+    elif complete > SLIGHT_LOSS:
+        verdict = "fair"
     return verdict, (
         f"On the last {holdout:.0%} of the series, the graph's one-step errors are {_than(last)} those of repeating "
         f"the last value, and {_than(complete)} those of the model with every edge."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import pandas as pd
 
-from cigraph.errors import DataError, unknown_name
+from cigraph.errors import DataError, check_names
 from cigraph.model.base import Model
 from cigraph.model.space import graph_of
 from cigraph.result import PAIR_COLUMNS, records
@@ -73,7 +73,7 @@ class Comparison(Finding):
         >>> list(cigraph.compare_groups(frame, by="x1", at=0).pair("x2", "x3").index)
         ['x1 ≤ 0', 'x1 > 0']
         """
-        self.check_channels(a, b)
+        check_names("channel", (a, b), self.model.space.names)
         if a == b:
             raise DataError(f"A pair is two different channels, but '{a}' is given twice. Name another channel.")
         columns = {}
@@ -104,13 +104,8 @@ class Comparison(Finding):
         if len(channels) not in (1, 2):
             raise DataError("Name one channel for its level, or two for their link.")
         names = [str(name) for name in channels]
-        self.check_channels(*names)
+        check_names("channel", names, self.model.space.names)
         return level_figure(self, *names) if len(names) == 1 else link_figure(self, *names)
-
-    def check_channels(self, *names: str) -> None:
-        for name in names:
-            if name not in self.model.space.names:
-                raise unknown_name("channel", name, self.model.space.names)
 
     def to_dict(self) -> dict[str, Any]:
         groups = [{"name": name, "samples": count} for name, count in zip(self.names, self.samples, strict=True)]

@@ -23,12 +23,8 @@ def level_table(readings: Sequence[pd.DataFrame], names: Sequence[str]) -> pd.Da
         columns |= {key: own.quantile(share) for key, share in (("low", 0.25), ("median", 0.5), ("high", 0.75))}
         tables.append(pd.DataFrame(columns | {"shift": (own.mean() - everything.mean()) / everything.std()}))
     table = pd.concat(tables).rename_axis("channel").reset_index()
-    return table.iloc[np.argsort(-table.groupby("channel")["shift"].transform(_range), kind="stable")].pipe(_together)
-
-
-def _together(table: pd.DataFrame) -> pd.DataFrame:
-    """Each channel's rows side by side, even where several channels shift alike."""
-    return table.iloc[np.argsort(pd.factorize(table["channel"])[0], kind="stable")].reset_index(drop=True)
+    swings = table.groupby("channel", sort=False)["shift"].agg(_range).sort_values(ascending=False, kind="stable")
+    return table.set_index("channel").loc[swings.index].reset_index()
 
 
 def _range(values: pd.Series) -> float:

@@ -1,5 +1,6 @@
 """The graph in sliding windows."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -128,7 +129,7 @@ def _strengths_in(refitter: Refitter, moments: LagMoments, usual_shares: Floats,
 
 def _length_and_lag(prepared: Prepared, window: str | None, best_lag: int) -> tuple[int, int]:
     n, rows = len(prepared.channels), len(prepared.sample_rows(best_lag))
-    shortest, longest = max(samples_needed(n, min(best_lag, 1)), -(-rows // MOST_PARTS)), 2 * rows // 3
+    shortest, longest = max(samples_needed(n, min(best_lag, 1)), math.ceil(rows / MOST_PARTS)), 2 * rows // 3
     if shortest > longest:
         raise DataError(
             f"Too few rows for sliding windows: {n} channels need about {3 * shortest // 2 + 2}. "

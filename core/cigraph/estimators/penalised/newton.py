@@ -80,7 +80,9 @@ class NewtonModel:
             settled = share == 1 and value < to_beat and np.count_nonzero(crossing) <= np.count_nonzero(active) / 300
             if settled or not crossing.any():
                 break
-        return step if value < to_beat else start if careful else self._refined(start, careful=True)
+        if value < to_beat:
+            return step
+        return start if careful else self._refined(start, careful=True)
 
     def _conjugate_gradients(self, active: Flags, residual: Floats) -> Floats:
         """The preconditioner, r ↦ X r X, is the exact inverse when no entry is tied or zero."""

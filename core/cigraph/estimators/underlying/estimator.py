@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from cigraph.errors import Cancelled
+from cigraph.estimators.underlying.edges import CHANNELS_PER_DRIVER
 from cigraph.estimators.underlying.likelihood import Whittle
 from cigraph.estimators.underlying.model import UnderlyingEstimate, UnderlyingModel
-from cigraph.estimators.underlying.search import A_FEW, CHANNELS_PER_DRIVER, SystemSearch
+from cigraph.estimators.underlying.search import A_FEW, SystemSearch
 from cigraph.estimators.underlying.shares import explanations
 from cigraph.estimators.underlying.starts import dominant_drivers, likely_drivers
 from cigraph.model.autoregression.dual import dual_of
@@ -51,9 +52,17 @@ def rank_underlying(measured: Ranking, with_drivers: bool, progress: ProgressCal
     work = Work(lambda: progress(Progress("Looking for common drivers and sensor noise", min(work.done / limit, 1))))
     whittle = Whittle.of(moments, work)
     lags = settings.chosen_lags or tuple(range(min(moments.lag, LONGEST_OWN_LAG) + 1))
-    constraints = best.space.constraints(moments)
-    search = SystemSearch(whittle, scoring, *constraints, lags, min(moments.lag, LONGEST_OWN_LAG), limit)
-    search.most_drivers = most_drivers(moments.channel_count) * with_drivers
+    forbidden, free = best.space.constraints(moments)
+    search = SystemSearch(
+        whittle,
+        scoring,
+        forbidden,
+        free,
+        limit,
+        lags=lags,
+        longest_own_lag=min(moments.lag, LONGEST_OWN_LAG),
+        most_drivers=most_drivers(moments.channel_count) if with_drivers else 0,
+    )
     cancelled, chosen = False, None
     try:
         point = search.run(min(lags, key=lambda lag: abs(lag - np.clip(best.lag, 1, LONGEST_FIRST_LAG))))

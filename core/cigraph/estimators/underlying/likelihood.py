@@ -10,7 +10,7 @@ from scipy.linalg import lapack
 
 from cigraph.estimators.underlying.system import System, TermGroup, phases
 from cigraph.model.autoregression.dual import dual_of
-from cigraph.model.spectra import model_spectrum
+from cigraph.model.spectra import model_spectrum, shift_mixer
 from cigraph.numerics import Complexes, Floats, Integers
 from cigraph.preparation.moments import LagMoments
 from cigraph.work import Work
@@ -135,9 +135,7 @@ class WhittlePoint:
     def _mixer(self, row: TermGroup, column: TermGroup) -> Floats:
         """Takes the interleaved real and imaginary parts of `_block`'s products to the mean for each two shifts."""
         frequencies, weights = self.whittle.frequencies, 2 * row.sign * column.sign * self.whittle.weights
-        first, second = phases(frequencies, row.shifts) * weights[:, None], phases(frequencies, column.shifts)
-        waves = np.concatenate([first[:, :, None] * second[:, None], first[:, :, None] * second.conj()[:, None]])
-        return np.stack([waves.real, -waves.imag], axis=1).reshape(2 * len(waves), -1)
+        return shift_mixer(phases(frequencies, row.shifts) * weights[:, None], phases(frequencies, column.shifts))
 
     def _block(self, row: TermGroup, column: TermGroup) -> Floats:
         """For terms (a, b) and (c, d), the mean of 2 Re[z^(h+k) M_bc M_da + z^(h−k) M_bd M_ca]."""

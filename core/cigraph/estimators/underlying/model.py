@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from cigraph.errors import DataError
+from cigraph.estimators.underlying.edges import EdgeSearch
 from cigraph.estimators.underlying.fitting import valid_start
 from cigraph.estimators.underlying.likelihood import Whittle
 from cigraph.estimators.underlying.proposals import QuadraticModel
-from cigraph.estimators.underlying.search import SystemSearch
 from cigraph.estimators.underlying.shares import describe
 from cigraph.estimators.underlying.system import System
 from cigraph.model.autoregression.curvature import half_square
@@ -128,9 +128,7 @@ class SystemRefitter(Refitter):
         forbidden, free = self.space.constraints(moments)
         whittle = Whittle.of(moments, Work(lambda: progress(Progress("Searching"))))
         scoring = replace(Scoring.of(self.criterion, moments, np.ones(n)), optimism=self.optimism)
-        search = SystemSearch(
-            whittle, scoring, forbidden, free, (self.start.lag,), self.start.own_lag, WORK_ON_A_REFIT * n
-        )
+        search = EdgeSearch(whittle, scoring, forbidden, free, WORK_ON_A_REFIT * n)
         point = search.fit(self.start.without_edges(np.flatnonzero(forbidden)), precision=0.1)
         if not self.keeps_graph:
             point = search.best_graph(point)

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from cigraph.model.autoregression.dual import DualPoint
-from cigraph.model.spectra import midpoint_frequencies, model_spectrum
+from cigraph.model.spectra import midpoint_frequencies, model_spectrum, shift_mixer
 from cigraph.numerics import Complexes, Flags, Floats, Integers
 
 Ends = tuple[Integers, Integers]  # the first and the second channel of some pairs
@@ -28,8 +28,8 @@ class Whittle:
         lag, n = self.layout.lag, self.layout.channel_count
         frequencies, weights = (midpoint_frequencies(lag + 1), np.ones(lag + 1)) if coarse else _quadrature(point)
         self.spectrum = model_spectrum(point.polynomial, frequencies)
-        self.phases = np.exp(2j * np.pi * np.outer(frequencies, np.arange(-lag, lag + 1)))
-        self.back = self.phases.conj() * weights[:, None] / 2
+        self.phases: Complexes = np.exp(2j * np.pi * np.outer(frequencies, np.arange(-lag, lag + 1)))
+        self.back: Complexes = self.phases.conj() * weights[:, None] / 2
         self.work.spend(40 * self.spectrum.size * n, calls=2)
 
     def matrix(self, pairs: Integers) -> Floats:
@@ -69,10 +69,7 @@ class Whittle:
 
     @cached_property
     def _mixer(self) -> Floats:
-        """Gives Re(a·w) for each two shifts, from the interleaved real and imaginary parts of a."""
-        back, size = self.back[:, :, None], self.layout.width**2
-        waves = np.concatenate([back * self.phases[:, None], back * self.phases.conj()[:, None]]).reshape(-1, size)
-        return np.stack([waves.real, -waves.imag], axis=1).reshape(-1, size)
+        return shift_mixer(self.back, self.phases)
 
     def block(self, absent: Flags) -> Callable[[Floats], Floats]:
         """The product with this curvature's block on the absent pairs: a rough inverse of the dual's curvature."""

@@ -17,7 +17,7 @@ class _OutOfWork(Exception):
 
 
 def prove(state: SearchState, places: int, budget: float) -> bool:
-    """Candidate every model that could take one of the first places. False if the budget of work runs out first."""
+    """Try every model that could take one of the first places. False if the budget of work runs out first."""
     limit = state.work.done + budget
     for_one_lag = budget * max(1 / 3, 1 / len(state.lags))  # if one takes more, the rest will not fit either
     scores = {lag: candidate.score for lag, candidate in state.best_by_lag.items()}

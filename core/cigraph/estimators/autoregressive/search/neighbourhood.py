@@ -117,12 +117,9 @@ def neighbourhood_of(state: SearchState, candidate: Candidate, most_numbers: int
     )
     relative = np.abs((neighbourhood.changes() - neighbourhood.prices) / prices[pairs]) + 1e-9
     overestimates = promise[pairs] * np.where(absent[pairs], 1 / relative, relative)
-    state.overestimates = {
-        flip: ratio**0.9 for flip, ratio in state.overestimates.items()
-    }  # it fades as the graph changes
-    state.overestimates.update(
-        zip(zip(pairs.tolist(), absent[pairs].tolist(), strict=True), overestimates.clip(1), strict=True)
-    )
+    faded = {flip: ratio**0.9 for flip, ratio in state.overestimates.items()}  # since the graph changes
+    flips = zip(pairs.tolist(), absent[pairs].tolist(), strict=True)
+    state.overestimates = faded | dict(zip(flips, overestimates.clip(1), strict=True))
     return neighbourhood
 
 

@@ -86,10 +86,12 @@ class SearchState:
         point, certified = maximise(start, absent, ROUGH, (ceiling - base) / samples, self.preconditioners)
         bound = base + samples * point.value
         self.bounds[lag, absent.tobytes()] = bound
-        self.stalls += not certified and bound < ceiling and len(point.whitener) > LARGE
+        is_large_stall = not certified and len(point.whitener) > LARGE
+        if is_large_stall and bound < ceiling:
+            self.stalls += 1
         if not certified and bound > min(ceiling, self.threshold()):
             return Candidate(absent, point, bound)
-        if not certified and len(point.whitener) > LARGE and self.leaders:
+        if is_large_stall and self.leaders:
             self.uncertified[lag, absent.tobytes()] = bound
             return Candidate(absent, point, bound)
         fit = complete_fit(point, absent, certified, ROUGH)

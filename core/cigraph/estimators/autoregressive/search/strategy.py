@@ -217,7 +217,7 @@ class Search:
         if not (earlier and is_other_form and earlier.best.score < leaders[0].score):
             self._so_far = self._ranking(self._rough_fits())
 
-    def _ranking(self, fits: Iterable[Fit], cancelled: bool = False) -> Ranking:
+    def _ranking(self, fits: Iterable[Fit]) -> Ranking:
         state, study = self.state, self.study
         models = sorted(map(study.model, fits), key=lambda model: model.score)[: self.settings.top]
         certified = {(model.lag, model.estimate.absent.tobytes()) for model in models if model.certified}
@@ -236,7 +236,7 @@ class Search:
             lag_scores=lag_scores,
             free_pairs=int(state.free.sum()),
             proved_places=next(unproved, len(models)),
-            cancelled=cancelled,
+            cancelled=False,
             notes=notes,
         )
 
