@@ -19,6 +19,7 @@ NAMES = (
     "underlying",
     "known",
     "known_peers",
+    "known_speed",
     "papers",
     "stability",
     "conditions",

@@ -27,6 +27,7 @@ import pandas as pd
 from gglasso.solver.single_admm_solver import ADMM_SGL
 from scipy import stats
 from statsmodels.tsa.api import VAR
+from tigramite.independence_tests.parcorr import ParCorr
 
 import cigraph
 from benchmarks.known_networks import FOLDERS, f1_of, known_in
@@ -73,10 +74,10 @@ def _mean_coherence(matrices: np.ndarray) -> np.ndarray:
     return (np.abs(matrices) ** 2 / (diagonal[:, :, None] * diagonal[:, None])).mean(axis=0)
 
 
-def pcmci(series: pd.DataFrame, lag: int, most_conditions: int, is_quick: bool = True) -> Answer:
+def pcmci(series: pd.DataFrame, lag: int, most_conditions: int, test: ParCorr | None = None) -> Answer:
     """PCMCI+ at α = 0.01. A link's strength is its squared partial correlation."""
     # Only the links are scored, and orienting them by the majority rule takes far longer than finding them.
-    found = pcmci_plus(series, lag, is_quick, max_conds_dim=most_conditions, contemp_collider_rule="none")
+    found = pcmci_plus(series, lag, test, max_conds_dim=most_conditions, contemp_collider_rule="none")
     strengths = (found["val_matrix"] ** 2 * (found["graph"] != "")).max(axis=2)
     return np.maximum(strengths, strengths.T), None
 
@@ -110,7 +111,7 @@ def variants(peer: str, folder: str) -> Iterator[tuple[str, Method]]:
 
 def _check_quick_tests() -> None:
     series = preparations(cigraph.read(known_in("servers")[1].path))["as it is"]
-    quick, own = (pcmci(series, 2, 3, is_quick)[0] for is_quick in (True, False))
+    quick, own = (pcmci(series, 2, 3, test)[0] for test in (None, ParCorr()))
     np.testing.assert_allclose(quick, own, atol=1e-9)
 
 

@@ -30,6 +30,6 @@ class QuickParCorr(ParCorr):
         return correlation, p_value, p_value <= alpha_or_thres
 
 
-def pcmci_plus(series: pd.DataFrame, lag: int, is_quick: bool = True, **options: Any) -> dict[str, np.ndarray]:
-    test = QuickParCorr(series, lag) if is_quick else ParCorr()
+def pcmci_plus(series: pd.DataFrame, lag: int, test: ParCorr | None = None, **options: Any) -> dict[str, np.ndarray]:
+    test = test or QuickParCorr(series, lag)
     return PCMCI(DataFrame(series.to_numpy()), test).run_pcmciplus(tau_max=lag, pc_alpha=0.01, **options)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -33,6 +34,7 @@ SERIES = {
     WIDEST: "series/beijing_2015_72ch.csv",
 }
 TIMED_RESAMPLES = 3
+LAUNCHES = 7
 
 
 def tables() -> Iterator[Table]:
@@ -133,25 +135,25 @@ def _var(series: pd.DataFrame) -> nx.Graph:
 
 
 def launch() -> Table:
-
-    import psutil
     from playwright.sync_api import sync_playwright
-
-    from tests.browser.driver import figure, serving
 
     if not (chromium := shutil.which("chromium")):
         raise FileNotFoundError("Chromium is needed on PATH")
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        tab = playwright.chromium.launch(executable_path=chromium).new_page()
-        tab.set_default_timeout(120_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        seconds = sorted(_seconds_to_a_graph(browser) for _ in range(LAUNCHES))
+    note = f"Seconds by the clock in {LAUNCHES} launches. Chromium shares the server's cores, and has nothing cached."
+    row = seconds[0], seconds[LAUNCHES // 2], seconds[-1]
+    return Table("From launch to the London graph", ("Quickest", "Median", "Slowest"), [row], note)
+
+
+def _seconds_to_a_graph(browser: Any) -> float:
+    from tests.browser.driver import serving
+
+    with browser.new_context() as context, tempfile.TemporaryDirectory() as folder:
+        tab = context.new_page()
         start = time.perf_counter()
         with serving(Path(folder)) as server:
-            tab.goto(server.url)
-            figure(tab, "graph")
-            waited, used = time.perf_counter() - start, 0.0
-            parent = psutil.Process(server.pid)
-            for process in (parent, *parent.children(recursive=True)):
-                with suppress(psutil.NoSuchProcess):
-                    used += sum(process.cpu_times()[:4])
-    header = ("The server's processor seconds", "Seconds by the clock, with Chromium on the same machine")
-    return Table("From launch to the London graph", header, [(used, waited)])
+            tab.goto(server.url, wait_until="commit")
+            tab.wait_for_function("document.querySelector('.st-key-graph .main-svg')", polling=50)
+            return time.perf_counter() - start
