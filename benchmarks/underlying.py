@@ -23,7 +23,7 @@ from benchmarks.underlying_cases import Case, clean, driven, noisy_tree
 from cigraph.model.ranking import Ranking
 from cigraph.result import pairs_in
 
-FIRST_SEED = 300  # lower ones were in view while the search was developed
+FIRST_SEED = 400  # lower ones were in view while the search was developed
 KINDS = {"added": "added", "delays": "added with delays", "fed in": "fed in"}
 
 

@@ -66,6 +66,13 @@ def test_the_number_of_drivers_and_the_network_under_them_are_found(drivers, kin
     assert (best.driver_count, errors(best.edges, case)[1]) == (drivers, 0)
 
 
+@pytest.mark.parametrize(("seed", "drivers"), [(42, 1), (44, 3)])
+def test_drivers_that_a_larger_network_passes_on_are_not_taken_for_added_ones(seed, drivers):
+    case = driven(seed, 25, drivers, "fed in")
+    best = cigraph.rank_graphs(case.series, model="underlying", slower_steps=False, top=1).best
+    assert (best.driver_count, best.estimate.system.is_fed, errors(best.edges, case)[0]) == (drivers, True, 24)
+
+
 def test_delayed_drivers_are_found_though_no_component_stands_out_on_average():
     case = driven(3, 12, 2, "delays")
     assert cigraph.rank_graphs(case.series, slower_steps=False).best.driver_count == 2

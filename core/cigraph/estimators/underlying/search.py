@@ -22,7 +22,7 @@ from cigraph.estimators.underlying.system import System
 from cigraph.numerics import Integers
 
 A_FEW = 3  # drivers; one with delays shows as several components
-LONGEST_DRIVER_LAG = 6
+LONG_DRIVER_LAG, LONGEST_DRIVER_LAG = 4, 6
 EDGES_AT_FIRST = 2.0  # for each channel
 HUBS = 3  # the channels with most edges, whose edges are grown anew
 
@@ -37,6 +37,10 @@ class SystemSearch(EdgeSearch):
         """Search without sensor noise, starting at this lag. Then see whether noise does better."""
         drivers = min(likely_drivers(self.whittle) or dominant_drivers(self.whittle), self.most_drivers, A_FEW)
         clean = self._settled(self._roughly_found(drivers, lag))
+        has_tried_fed = any(trial.system.is_fed for trial in self.tried.values())
+        if clean.system.driver_lag and not (has_tried_fed or self.tired):  # the longer reach has shown only now
+            fed = self._among_few_edges(as_fed(self.whittle, clean.system))
+            clean = min(clean, self._settled(fed), key=self._rank)
         # Edges that stood in for a missing driver do not all go once it is there.
         if self._is_small and clean.system.driver_lag and not self.tired:
             more = min(max(clean.system.driver_count, drivers + 1), self.most_drivers)
@@ -69,7 +73,8 @@ class SystemSearch(EdgeSearch):
             return added
         fed = self.fit(as_fed(self.whittle, added.system), rounds=5)
         behind = self.score(fed) - self.score(added)
-        if behind > 2 * self.scoring.price * fed.system.loadings.size and not (self._is_small or was_cut_short):
+        is_settled = added.system.driver_lag < LONG_DRIVER_LAG and not (self._is_small or was_cut_short)
+        if is_settled and behind > 2 * self.scoring.price * fed.system.loadings.size:
             return added
         return min(added, self._among_few_edges(fed.system), key=self._rank)
 
