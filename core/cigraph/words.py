@@ -18,6 +18,8 @@ def percent(share: float) -> str:
 
 def moment(label: object) -> str:
     """A row's time, or its number, for a note."""
+    if isinstance(label, pd.Timestamp) and label.microsecond:
+        return f"{label:%Y-%m-%d %H:%M:%S.%f}".rstrip("0")
     if isinstance(label, pd.Timestamp):
         return f"{label:%Y-%m-%d %H:%M:%S}".removesuffix(":00").removesuffix(" 00:00")
     return f"row {label}"

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cigraph import DataError
 from tests.reading.samples import assert_same, reading, table, written
 
 RANDOM = np.random.default_rng(1)
@@ -81,3 +82,29 @@ def test_dates_as_names_beside_a_time():
 def test_a_status_that_is_about_a_channel_is_still_a_flag():
     found = reading(table().assign(a_status=[0] * 57 + [2] * 3).to_csv())
     assert found.ignored == (("a_status", "a quality flag or code"),)
+
+
+@pytest.mark.parametrize("spelling", ["%d%m%Y", "%m%d%Y", "%y%m%d"])
+def test_the_digits_of_dates_are_no_stopwatch(spelling):
+    with pytest.raises(DataError, match="time"):
+        reading(written("time,a,b", f"{{t:{spelling}}},{{a}},{{b}}", table(400, "D")))
+
+
+@pytest.mark.parametrize("decimals", [2, 4])
+def test_twelfths_of_a_year_are_months(decimals):
+    frame = table(100, "MS", "1990-01-01")
+    text = frame.set_axis((1990 + np.arange(100) / 12).round(decimals)).to_csv(index_label="year")
+    assert_same(reading(text).to_frame(), frame)
+
+
+def test_a_dash_before_a_number_is_a_minus():
+    frame = (table() - 20).round(2)
+    text = frame.to_csv(index_label="time", date_format="%Y/%m/%d %H:%M").replace("-", "–")
+    assert_same(reading(text).to_frame(), frame)
+
+
+def test_a_measurement_called_value_does_not_displace_the_others():
+    firms = [
+        table(seed=seed).set_axis(["value", "capital"], axis=1).assign(firm=name) for seed, name in enumerate("XY")
+    ]
+    assert reading(pd.concat(firms).to_csv(index_label="time")).to_frame().shape == (60, 4)

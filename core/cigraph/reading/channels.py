@@ -101,9 +101,17 @@ def _settle_long_table(table: Table, by: list[Column], journal: Journal) -> None
     names = short_list(column.name for column in by)
     note = names and f"The table is long: its rows were sorted into channels by {names}."
     journal.decide("split_by", names or "none", note)
+    has_parameters = bool(table.having("parameter"))
     for column in by:
         column.role = column.role if column.role in ("site", "unit", "latitude", "longitude") else "parameter"
     values = table.having("value")
-    if len(values) == 1 and table.having("parameter"):
-        for column in (column for column in table.having("channel") if not column.stated):
-            column.role, column.reason = "left out", f"describes {values[0].name}"
+    others = [column for column in table.having("channel") if not column.stated]
+    if len(values) != 1 or not others or not table.having("parameter"):
+        return
+    if not has_parameters and any(not column.whole for column in others):  # such as a firm's value and its capital
+        values[0].role = "channel"
+        return
+    for column in others:
+        column.role, column.reason = "left out", f"describes {values[0].name}"
+    described = short_list(column.name for column in others)
+    journal.notes.append(f"Taken to describe {values[0].name}, and so not read as channels: {described}.")

@@ -78,7 +78,7 @@ def check_words(
     numbers, words = np.bincount(groups, ~np.isnan(channel.values[rows])), np.bincount(groups, unread)
     crowded = rows[unread & ((words > np.maximum(numbers / 3, 4)) & (numbers > 0))[groups]]
     texts = Counter(map(str.strip, channel.cells.take(crowded if len(crowded) else rows[unread]).to_pylist()))
-    word, count = texts.most_common(1)[0]
+    word, count = texts.most_common(1)[0][0], texts.total()
     example = f"In {channel.name}, text such as '{word[:40]}' ({count:,} times) is not a number"
     if not len(crowded) or (len(texts) > 5 and channel.name in dict(settings.column_roles)):
         journal.notes.append(f"{example}, and counts as missing.")

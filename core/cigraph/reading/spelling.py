@@ -22,6 +22,7 @@ NUMBER = (
     r"(?P<digits>[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|[.,]?\d[\d.,]*)(?:[ed][-+]?\d+)?)"
     r"(?P<minus>-)?\)?[*#]? ?(?P<unit>[%‰°$€£a-zμ][°a-zμ/]{0,6}[23]?)?"
 )
+DASHES = "[−–‐]"  # that stand for a minus sign or a hyphen
 EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1.234 is a little over one, or over a thousand
 
 MONTHS = (
@@ -70,7 +71,7 @@ class Kind(IntEnum):
 def kind_of(cell: str) -> Kind:
     if cell.lstrip("-").replace(".", "", 1).isdecimal():  # most cells, so spare them the patterns
         return Kind.NUMBER
-    text = unicodedata.normalize("NFKC", cell[:80]).strip().lower().replace("−", "-").removeprefix("'")
+    text = re.sub(DASHES, "-", unicodedata.normalize("NFKC", cell[:80])).strip().lower().removeprefix("'")
     if text in MISSING_WORDS:
         return Kind.MISSING if text else Kind.EMPTY
     if _PLAIN_NUMBER.fullmatch(text):

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cigraph.numerics import Flags, Floats, Integers
-from cigraph.reading.spelling import VOCABULARY, Kind, kind_of, says, words
+from cigraph.reading.spelling import DASHES, VOCABULARY, Kind, kind_of, says, words
 
 Cells = list[pa.ChunkedArray]  # one for each column
 # Where a column is sampled. Even spacing could meet the same hour or the same site every time.
@@ -136,7 +136,7 @@ def matches(texts: pa.Array, pattern: str) -> Flags:
 def folded(texts: pa.Array) -> pa.Array:
     """Lower-case text, with full-width digits, special spaces and minus signs made plain."""
     if not pc.all(pc.string_is_ascii(texts)).as_py():
-        texts = pc.replace_substring(pc.utf8_normalize(texts, "NFKC"), "−", "-")
+        texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), DASHES, "-")
     return pc.utf8_lower(texts)
 
 

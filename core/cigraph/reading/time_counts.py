@@ -25,6 +25,12 @@ _DAY_COUNTS = {
 }
 _SHORT_STAMP = re.compile(r"\d\d(0[1-9]|1[0-2])[0-3]\d([01]\d|2[0-3])[0-5]\d")
 _MODIFIED_JULIAN_EPOCH = 40587
+_ON_MONTH = 0.065  # months; what rounding a year to two decimals can leave
+_DAY_OF_MONTH, _MONTH = r"(0[1-9]|[12]\d|3[01])", r"(0[1-9]|1[0-2])"
+_DIGITS_OF_DATES = (
+    rf"({_DAY_OF_MONTH}{_MONTH}|{_MONTH}{_DAY_OF_MONTH})(19|20)?\d\d",
+    rf"\d\d{_MONTH}{_DAY_OF_MONTH}",
+)
 
 
 def _is_steady(steps: Floats, tolerance: float) -> bool:
@@ -84,6 +90,10 @@ def _years(column: Column, named: bool, table: Table) -> Stamps | None:
     dated = column.mentions("year") or column.mentions("date") or np.ptp(known) < 0.26 * (len(known) - 1)
     if not (named and 1700 < known.min() <= known.max() < 2100 and dated):
         return None
+    months = (known - 1970) * 12
+    if (np.abs(months - months.round()) < _ON_MONTH).all():  # twelfths are months, whatever their lengths
+        firsts = (np.nan_to_num(column.values - 1970) * 12).round().astype("M8[M]").astype("M8[us]")
+        return Stamps(after(firsts, 0 * column.values), [column], note="years with decimals")
     start = (np.nan_to_num(column.values, nan=1970) // 1 - 1970).astype("M8[Y]")
     length = ((start + 1).astype("M8[s]") - start) / np.timedelta64(1, "s")
     times = after(start.astype("M8[us]"), np.round(column.values % 1 * length))
@@ -165,12 +175,24 @@ def _dateless_clock(column: Column) -> Floats | None:
     return seconds if known.any() and _runs_one_way(seconds[known]) else None
 
 
+def has_digits_of_dates(column: Column) -> bool:
+    """Such as 31012023 or 230131, whose order only the user can tell. No stopwatch keeps to these digits for long."""
+    cells = {cell.zfill(8 if len(cell) > 6 else 6) for cell in column.sample if len(cell) > 4}
+    is_varied = len(cells) > max(20, 0.9 * len(set(column.sample)))
+    return is_varied and any(all(re.fullmatch(pattern, cell) for cell in cells) for pattern in _DIGITS_OF_DATES)
+
+
 def _stopwatch(column: Column, table: Table, settings: ReadSettings, chosen: bool) -> tuple[Floats | None, str]:
     steps, unit = np.diff(column.known), _unit_of(column, settings)
     steady, first = _is_steady(steps[steps != 0], 0.1), column is table.columns[0]
     if not chosen:
         numbers_rows = not unit and column.whole and (steps == 1).all()
-        if numbers_rows or not _runs_one_way(column.known) or np.median(steps[steps != 0]) < 0:
+        if (
+            numbers_rows
+            or has_digits_of_dates(column)
+            or not _runs_one_way(column.known)
+            or np.median(steps[steps != 0]) < 0
+        ):
             return None, ""
         if not (steady or column.mentions("time") or column.unit == "elapsed s" or (first and unit)):
             if first and not disorder(column.known):

@@ -13,7 +13,7 @@ from cigraph.reading.dates import Stamps, disorder, read_dates, read_formatted
 from cigraph.reading.questions import Ambiguous, option_names
 from cigraph.reading.spelling import Kind
 from cigraph.reading.table import Column, Table
-from cigraph.reading.time_counts import UNIX_TIME, counted_time, elapsed_time
+from cigraph.reading.time_counts import UNIX_TIME, counted_time, elapsed_time, has_digits_of_dates
 from cigraph.reading.time_parts import date_from_parts, is_clock, time_of_day
 from cigraph.reading.zones import zone_hours
 from cigraph.settings.reading import NONE, ReadSettings
@@ -173,6 +173,7 @@ def _refuse_unread_time(columns: list[Column], chosen: bool) -> None:
     for column in (column for column in columns if column.sample):
         if column.numeric:
             unread = column.words in ("date", "datum") and column.whole and np.fmax.reduce(column.values) > 1e4
+            unread |= column.mentions("time") and has_digits_of_dates(column)
         else:
             unread = column.kind is Kind.TIME or column.is_called("stamp") or all(map(_DATED.match, column.sample))
         if chosen or unread:
