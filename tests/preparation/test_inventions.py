@@ -152,3 +152,38 @@ def test_many_short_channels_without_memory_get_few_chance_edges():
     models = [cigraph.rank_graphs(table, top=1, search="local", slower_steps=False).best for table in tables]
     assert {model.lag for model in models} == {0}
     assert sum(len(model.edges) for model in models) <= 5  # of 950 pairs; BIC's own price would let in 20
+
+
+@pytest.mark.parametrize("factor", [1000, 0.01])
+def test_a_change_of_unit_is_undone(factor):
+    table = TABLE + 20
+    prepared = prepare(table.assign(b=table.b * np.where(ROWS < 1800, 1, factor)))
+    np.testing.assert_allclose(prepared.values, prepare(table).values, atol=1e-9)
+    assert f"b (by {factor:g}, from 2024-03-16 on)" in notes(prepared)
+
+
+def test_steady_growth_and_a_mere_step_are_no_change_of_unit():
+    table = TABLE.assign(a=(TABLE.a + 20) * 1.002**ROWS, b=TABLE.b + np.where(ROWS < 1800, 20, 200))
+    assert "power of ten" not in notes(prepare(table))
+
+
+def test_zeros_that_stand_for_lost_readings_are_gaps():
+    lost = np.random.default_rng(0).random(len(TABLE)) < 0.03
+    prepared = prepare((TABLE + 20).mul(~lost, axis=0))
+    assert not prepared.observed[lost].any() and prepared.observed[~lost].all()
+    assert edges(prepared) == CHAIN
+
+
+def test_zeros_among_the_readings_or_of_a_stopped_machine_are_readings():
+    table = TABLE.assign(a=TABLE.a.round(1), b=(TABLE.b + 20) * ~OUTAGES)
+    assert "drop to zero" not in notes(prepare(table))
+
+
+def test_totals_that_start_anew_each_month_stay_unlinked():
+    daily = noise(1000, 4, "D") ** 2
+    prepared = prepare(daily.groupby(daily.index.to_period("M")).cumsum())
+    assert "monthly" in notes(prepared) and edges(prepared) == set()
+
+
+def test_monthly_sums_are_not_linked_by_the_lengths_of_the_months():
+    assert edges((100 + 5 * noise(3652, 4, "D")).resample("MS").sum()) == set()

@@ -17,6 +17,7 @@ from cigraph.numerics import Flags, Floats
 from cigraph.preparation.columns import block_means, is_resting
 from cigraph.preparation.components import Component
 from cigraph.preparation.draft import Draft
+from cigraph.preparation.durations import MONTH
 from cigraph.preparation.periods import FEWEST_REPEATS, MOST_HARMONICS, Cycle
 from cigraph.preparation.selection import select_terms
 from cigraph.preparation.shifts import runs_differ
@@ -116,6 +117,10 @@ class _Piece:
             self.families.append(Family.given(cycle.name, teeth, np.arange(len(teeth))))
             self.jumping[self.families[-1]] = partial(switching.combined, clock)
             self.fit.stood_out[cycle.name] |= switching.channels
+        if cycle.calendar_name == "yearly" and self.fit.draft.grid.step == MONTH and self.spacing == 1:
+            self.families.append(
+                self.terms.month_lengths(cycle.name, self.fit.draft.grid.index[self.rows].days_in_month)
+            )
         harmonics = self.terms.harmonics(cycle.name, self._averaged(clock), length)
         if harmonics:
             self.families.append(harmonics)

@@ -9,6 +9,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from scipy import fft
+from scipy.ndimage import median_filter
 
 from cigraph.errors import DataError
 from cigraph.numerics import Floats, Integers
@@ -77,12 +78,14 @@ def _slower_series(finest: Prepared, factor: int, step: pd.Timedelta | None, pro
     calm, stretches = finest.weights >= LOW_WEIGHT, _stretches(finest)
     for place, column in enumerate(finest.values.T):
         if not (calm.all() or finest.resting[place]):  # the cut would spread a spike far and wide
-            column = np.where(calm, column, despiked(column))
+            # A spike that is only cut back would still link the channels that share it.
+            column = np.where(calm | (despiked(column) == column), column, median_filter(column, 7, mode="mirror"))
         smooth = np.concatenate([_low_passed(column[start:stop], factor) for start, stop in stretches])
         seen = np.concatenate([[0], np.cumsum(finest.observed[:, place])])
         enough = seen[starts + factor] - seen[starts] >= LEAST_OBSERVED * factor
         readings[:, place] = np.where(enough, smooth[starts + factor // 2], np.nan)
     slower = _completed(finest, readings, starts, progress)
+    slower = replace(slower, intervals=tuple(interval / factor for interval in finest.intervals))
     # Events that were rare fill many of these rows. A link here must pass a test that a few coincidences cannot.
     return replace(slower, step=step, cycle_rows=None, business_days=False, resting=np.zeros_like(finest.resting))
 

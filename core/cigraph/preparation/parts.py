@@ -95,6 +95,7 @@ def joined(parts: list[Prepared], order: Sequence[str]) -> Prepared:
         runs=tuple(
             (name, int(first + row)) for part, first in zip(parts, firsts, strict=False) for name, row in part.runs
         ),
+        intervals=(),
         slower=(),
         parts=tuple(parts),
     )

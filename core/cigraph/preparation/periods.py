@@ -10,6 +10,7 @@ from scipy import fft
 
 from cigraph.numerics import Complexes, Flags, Floats, Integers
 from cigraph.preparation.columns import interpolated, without_extremes
+from cigraph.preparation.durations import DAY, MONTH
 from cigraph.preparation.grid import Grid
 
 MOST_HARMONICS = 84  # of one cycle: enough to give each hour of the week its own mean
@@ -22,6 +23,7 @@ _FEWEST_CHANGES = 20
 _MOST_RUNS = 32
 _MOST_LINES = 60
 _LOW_HARMONIC = 3
+_ON_MONTH = 0.007  # half of what 30 days fall short by
 # In bins: how far a cycle's changing shape spreads its lines, and how well a line can be placed.
 _SIDEBANDS, _ON_HARMONIC = 5, 0.4
 
@@ -29,7 +31,7 @@ _SIDEBANDS, _ON_HARMONIC = 5, 0.4
 @dataclass(frozen=True, eq=False)
 class Cycle:
     length: float  # in steps
-    calendar_name: str = ""  # "daily", "weekly" or "yearly"; the length of any other is only an estimate
+    calendar_name: str = ""  # such as "daily"; the length of any other is only an estimate
     head_starts: Floats | None = None  # in steps, for each run, if the cycle starts anew in each
 
     @property
@@ -45,6 +47,10 @@ class Cycle:
     def clock(self, grid: Grid, rows: slice) -> Floats:
         """The time of these rows, as this cycle counts it."""
         times = grid.positions[rows].astype(float)
+        if self.calendar_name == "monthly":  # every month counts as 31 days, of which the short ones skip the last
+            dates = grid.index[rows].tz_localize(None)
+            months = dates.to_numpy().astype("M8[M]")
+            return months.astype(int) * self.length + ((dates - months) / grid.step).to_numpy()
         return times if self.head_starts is None else times + self.head_starts[grid.trials[rows]]
 
 
@@ -63,7 +69,7 @@ def next_cycle(values: Floats, grid: Grid, resting: Flags, removed: list[float],
     starts = np.flatnonzero(np.diff(grid.trials, prepend=-1))
     if len(starts) == 1:
         length = _Spectrum([overall]).strongest_cycle(removed, waiting)
-        return None if length is None else Cycle(length)
+        return None if length is None else _of_length(length, grid)
     # Within each trial, what the experimenter does in all of them is no sharp line, and a true cycle is.
     runs = [slice(*ends) for ends in pairwise([*starts, len(values)])][:_MOST_RUNS]
     within = _Spectrum([_changes_around_middle(values[run], grid.positions[run]) for run in runs]).strongest_cycle(
@@ -87,6 +93,13 @@ def next_cycle(values: Floats, grid: Grid, resting: Flags, removed: list[float],
     head_starts = np.zeros(grid.trials[-1] + 1)
     head_starts[grid.trials[starts]] = np.angle(turns * turns[0].conj()) * within / (2 * np.pi)
     return Cycle(within, head_starts=head_starts)
+
+
+def _of_length(length: float, grid: Grid) -> Cycle:
+    """One that lasts a mean month follows the calendar, as a meter does that is reset on the first."""
+    if grid.calendar_cycles() and grid.step is not None and abs(length * (grid.step / MONTH) - 1) < _ON_MONTH:
+        return Cycle(31 * DAY / grid.step, "monthly")
+    return Cycle(length)
 
 
 def _amplitudes(changes: Floats, positions: Integers, length: float, starts: Integers) -> Complexes:

@@ -55,6 +55,7 @@ class Prepared:
     table: pd.DataFrame  # as it was given, so that an analysis can be saved with its data
     made_from: tuple[tuple[str, str], ...] = ()  # (channel, the column that it stands for)
     runs: tuple[tuple[str, int], ...] = ()  # (name, first row of `values`), if there are separate trials
+    intervals: tuple[float, ...] = ()  # (n,): between each channel's own readings, in rows; at most 1
     slower: tuple["Prepared", ...] = ()  # the series at each step at which slower channels join, finest first
     parts: tuple["Prepared", ...] = ()  # the groups of channels that share no time, if this joins several
 

@@ -1,5 +1,6 @@
 """Running a list of steps, and taking readings through the grid to one `Prepared`."""
 
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -43,7 +44,8 @@ def at_step(
 ) -> Prepared:
     check_channels(readings.channels, logbook)
     draft = run_steps(STEPS, _gridded(readings, step, logbook, progress), logbook)
-    return completed(draft, logbook, given, [name for name, _ in readings.runs])
+    prepared = completed(draft, logbook, given, [name for name, _ in readings.runs])
+    return replace(prepared, intervals=tuple(min(readings.cadences[name].step / step, 1) for name in prepared.channels))
 
 
 def _gridded(readings: Readings, step: pd.Timedelta, logbook: Logbook, progress: ProgressCallback) -> Draft:

@@ -12,6 +12,7 @@ from cigraph.preparation.logbook import Logbook, Step
 from cigraph.preparation.merging import average_replicates, leave_out_repeats
 from cigraph.preparation.readings import Readings
 from cigraph.preparation.screening import unusable
+from cigraph.preparation.units import undo_changes_of_unit
 from cigraph.preparation.unmeasured import unmeasured
 from cigraph.reading.counters import is_counter
 from cigraph.reading.missing import missing_codes_in
@@ -113,6 +114,7 @@ TABLE_STEPS: tuple[Step[Readings], ...] = (
     drop_missing_codes,
     leave_out_counters,
     leave_out_unusable,
+    undo_changes_of_unit,
     find_cadences,
     set_faults_aside,
     leave_out_unusable,  # nothing may be left of a channel

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
+from numpy.typing import ArrayLike
 from scipy.sparse import csc_array
 
 from cigraph.numerics import Flags, Floats, Integers
@@ -111,6 +112,15 @@ class Terms:
         groups = [Group(slice(*band), slice(*cut)) for band in pairwise(bands) for cut in pairwise(cuts)]
         chosen = np.zeros((waves.shape[1], cuts[-1]), bool)
         return Family(name, waves, phases, np.hstack(envelopes), groups, chosen, frequencies.repeat(2))
+
+    def month_lengths(self, name: str, days: ArrayLike) -> Family:
+        """Monthly sums all grow with the days in the month. That pattern is strongest at five turns a year."""
+        lengths = np.asarray(days, float)
+        wave = (lengths - lengths.mean()) / (lengths.std() or 1)
+        rows, groups = np.arange(len(wave)), [Group(slice(0, 1), slice(0, 1))]
+        return Family(
+            name, wave[:, None], rows, np.ones((len(wave), 1)), groups, np.zeros((1, 1), bool), np.array([5 / 12])
+        )
 
     def _new_harmonics(self, length: float) -> tuple[Integers, Floats]:
         """Those that differ from all before. Above half the sampling rate, a harmonic shows at a lower frequency."""

@@ -21,6 +21,7 @@ def unmeasured(readings: Floats, held: bool) -> dict[str, Flags]:
         return {}  # a state may last for any time
     found = {"stay at one value": _constant(readings, held), "stand at the channel's average": _at_average(readings)}
     found["stay at one value"] &= ~found["stand at the channel's average"]
+    found["drop to zero"] = _dropouts(readings)
     if not held:
         found["lie on a straight line"] = _straight(readings)
     return {what: flags for what, flags in found.items() if flags.any()}
@@ -93,6 +94,16 @@ def _at_average(readings: Floats) -> Flags:
     # Now and then a price does not move. Its zero returns come singly, and an outage does not.
     scattered_zeros = levels[top] == 0 and counts[top] < 2.5 * len(runs_of(heaped)[0])
     return heaped & (matches and not scattered_zeros)
+
+
+def _dropouts(readings: Floats) -> Flags:
+    """Zeros that come one or two at a time, far from all other readings. A machine that stops stays off for longer."""
+    zero = readings == 0
+    if not 0 < zero.mean() < _USUAL:
+        return np.zeros(len(readings), bool)
+    starts, stops = runs_of(zero)
+    low, high = np.quantile(readings[~zero], [0.01, 0.99])
+    return zero & bool(max(low, -high) > high - low and np.median(stops - starts) <= 2)
 
 
 def _runs_within(sequence: Floats, tolerance: float) -> tuple[Integers, Integers]:
