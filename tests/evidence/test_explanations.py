@@ -175,3 +175,20 @@ def test_periods_are_in_the_series_own_time(step, words):
 )
 def test_a_delay_is_told_in_no_finer_unit_than_the_step(steps, step, words):
     assert duration(steps, step) == words
+
+
+@pytest.mark.parametrize(("delay", "words"), [(0, "in their spikes."), (3, "in their spikes, at a delay of 3 rows.")])
+def test_a_link_that_shows_only_in_spikes_is_not_called_negligible(delay, words):
+    random = np.random.default_rng(0)
+    series = pd.DataFrame(random.standard_normal((8000, 3)), columns=list("ABC"))
+    spikes = (random.random(8000 + delay) < 0.005) * random.uniform(10, 30, 8000 + delay)
+    evidence = evidence_of(series.assign(A=series.A + spikes[delay:], B=series.B + spikes[:8000]))
+    assert row_of(evidence.table).verdict == "undecided" and np.isnan(row_of(evidence.table).bound)
+    assert f"signs of a link {words}" in evidence.sentence("A", "B")
+    assert row_of(evidence.table, "A", "C").verdict == "negligible"
+
+
+def test_spikes_that_channels_do_not_share_are_no_sign():
+    random = np.random.default_rng(0)
+    values = random.standard_normal((8000, 5)) + 20 * (random.random((8000, 5)) < 0.005)
+    assert not evidence_of(pd.DataFrame(values, columns=list("ABCDE"))).table.signs.str.contains("spikes").any()

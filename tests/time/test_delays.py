@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 import cigraph
 from benchmarks.known import arrow_counts
@@ -137,3 +138,15 @@ def test_a_link_at_a_short_delay_has_the_sign_of_that_delay(sign):
     ranking = cigraph.rank_graphs(frame, top=1)
     row = ranking.best.evidence.row("A", "B")
     assert (row.leader, row.sign, row.delay_sign, ranking.graph["A"]["B"]["sign"]) == ("A", 0, sign, sign)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_leader_is_named_within_the_interval_of_a_slow_reading(seed):
+    noise = lfilter([1], [1, -0.95], np.random.default_rng(seed).standard_normal((3, 6002)))
+    series = pd.DataFrame(
+        {"spot": noise[0, 2:], "follower": noise[0, :-2] + 0.5 * noise[1, 2:], "other": noise[2, 2:]},
+        pd.date_range("2023-01-01", periods=6000, freq="h"),
+    )
+    assert cigraph.rank_graphs(series).best.evidence.row("spot", "follower").leader == "spot"
+    row = cigraph.rank_graphs(series.assign(spot=series.spot[::6])).best.evidence.row("spot", "follower")
+    assert row.verdict == "linked" and row.leader is None

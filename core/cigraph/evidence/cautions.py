@@ -6,13 +6,15 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
 from scipy.spatial.distance import squareform
+from scipy.special import pdtrc
 
 from cigraph.model.autoregression.curvature import pair_curvatures, wald_costs
 from cigraph.model.autoregression.dual import DualPoint
 from cigraph.model.base import Model
+from cigraph.model.correlation import Excerpt, lagged_sums
 from cigraph.model.scores import Scoring
 from cigraph.model.strengths import Strengths
-from cigraph.numerics import Flags, Floats, Integers
+from cigraph.numerics import Flags, Floats, Integers, upper
 from cigraph.preparation.columns import runs_of
 from cigraph.preparation.moments import batches
 from cigraph.preparation.prepared import LOW_WEIGHT, Prepared
@@ -23,6 +25,7 @@ VANISHED = 1 / 3  # the share of a link that may be left once it is explained aw
 NOISE_SHARES = np.linspace(0, 0.99, 100)  # of the most white noise that a channel could hold
 JUMP = 4.0  # standard deviations of a channel's prediction error
 FEWEST_EPISODES = 3
+FALSE_ECHO = 1e-3  # the risk of any, among all pairs and delays
 EPISODE_GAP = 6  # steps; jumps that are closer belong to one episode
 
 
@@ -106,6 +109,24 @@ def episodes(
         if len(starts) >= FEWEST_EPISODES:
             found[int(pair)] = np.minimum(starts + EPISODE_GAP // 2, stops - 1)
     return found
+
+
+def echoes(complete: DualPoint, prepared: Prepared, ends: Integers, reach: int) -> dict[int, int]:
+    """The pairs in which a spike of one recurs in the other after a fixed delay, each with that delay in steps."""
+    stormy = prepared.weights < LOW_WEIGHT
+    if not (reach and stormy.any()):
+        return {}
+    jumps = _jumps(complete, prepared, ends) & stormy
+    jumps[:, 1:] &= ~jumps[:, :-1]  # the way back from a spike is a jump too
+    excerpt = Excerpt.of(replace(prepared, values=jumps.T.astype(float)))
+    counts = upper(lagged_sums(excerpt.values, excerpt.segments, reach)).round()
+    counts[reach] = 0  # spikes that come together are `episodes`
+    peaks, most = counts.argmax(axis=0), counts.max(axis=0)
+    # A storm brings spikes to both channels at every short delay, so the delays around the peak set what chance is.
+    near = np.abs(np.arange(len(counts))[:, None] - peaks) <= EPISODE_GAP
+    usual = np.maximum(counts.mean(axis=0), ((counts * near).sum(axis=0) - most) / (2 * EPISODE_GAP))
+    is_clear = (most >= FEWEST_EPISODES) & (pdtrc(most - 1, usual) < FALSE_ECHO / counts.size)
+    return {int(pair): abs(int(peaks[pair]) - reach) for pair in np.flatnonzero(is_clear)}
 
 
 def _jumps(complete: DualPoint, prepared: Prepared, ends: Integers) -> Flags:

@@ -172,11 +172,12 @@ class _Level:
         bound = np.fmax.reduce([*bounds, *(row["strength"] or row["bound"] for row in members)])
         is_negligible = bound < NEGLIGIBLE and all(row["verdict"] == "negligible" for row in members)
         doubt = next((row for row in members if row["verdict"] == "linked" or row["signs"]), None)
+        is_unbounded = any(row["signs"] and np.isnan(row["bound"]) for row in members)
         return {
             "verdict": "negligible" if is_negligible else "undecided",
             "scale": None,
             "strongest_scale": None,
-            "bound": bound,
+            "bound": np.nan if is_unbounded else bound,
             "signs": f"between {doubt['channel_a']} and {doubt['channel_b']}" if doubt else "",
             "rule": "forbidden" if self._is_forbidden(pair) else "",
         }

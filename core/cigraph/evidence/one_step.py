@@ -84,6 +84,8 @@ class StepEvidence:
             through=[tuple(names[route]) for route in _routes(squareform(strengths.overall))],
             **_cautions(model, model.strengths, complete, changes),
         )
+        if is_finest and complete is not None:
+            table = _with_signs_in_spikes(table, model, complete, partial.reach)
         unknown = ["correlation", "coherence", "score_change", "p_value", "delay_p_value", "bound"]
         table.loc[apart[table.index], unknown] = np.nan
         return cls(model, table, strengths, partial)
@@ -269,6 +271,19 @@ def _cautions(model: Model, strengths: Strengths, complete: DualPoint | None, ch
         "common_effect": names[effects],
         "episodes": [_labels(prepared, episodes[pair]) if pair in episodes else () for pair in pairs],
     }
+
+
+def _with_signs_in_spikes(table: pd.DataFrame, model: Model, complete: DualPoint, reach: int) -> pd.DataFrame:
+    """The tests give spikes little weight. So they cannot bound a link that shows in those."""
+    found = {pair: "in their spikes" for pair, episodes in table["episodes"].items() if episodes}
+    shifts, layout = model.filtered.shifts, complete.layout
+    for pair, delay in cautions.echoes(complete, model.series, model.samples_used, reach).items():
+        if shifts[layout.first[pair]] == shifts[layout.second[pair]]:
+            found[pair] = f"in their spikes, at a delay of {duration(delay, model.prepared.step)}"
+        else:
+            found[pair] = "in their spikes, at a delay"
+    signs = pd.Series(found, dtype=object).reindex(table.index)
+    return table.assign(signs=signs.fillna(table["signs"]), bound=table["bound"].mask(signs.notna()))
 
 
 def _routes(matrix: Floats) -> list[list[int]]:

@@ -16,6 +16,7 @@ from cigraph.numerics import Floats, Integers
 CLEAR = 2.5  # standard errors, by which a peak at a delay must beat anything at none or on the other side
 LOPSIDED = 2.2  # standard errors, by which a peak at no delay must lean to one side
 WITHIN = 2.0  # standard errors; a delay that comes this close to the peak might be the true one
+SLIGHT_DOUBT = 0.05  # of a step, about when a reading was taken
 BLOCKS = 30
 NEAR, GRID = 16, 64  # steps either way, and frequencies on the whole circle, for the pair alone
 
@@ -55,12 +56,24 @@ def timing_of(partial: PartialCorrelations, pairs: Integers) -> Timing:
     if is_prompt.any():
         leaning[is_prompt] = _leaning(partial.filtered, *partial.ends(pairs[is_prompt]))
     leaning *= leaning * side >= 0
+    doubt = _doubt_of_stamps(partial, pairs)
+    is_clear &= low > doubt
+    leaning[doubt > SLIGHT_DOUBT] = 0
     return Timing(
         side=np.where(is_clear, side, leaning),
         delay=np.where(is_clear, np.abs(delay), 1),
-        low=np.where(is_clear, low, 0),
-        high=np.where(is_clear, high, 1),
+        low=np.where(is_clear, low - doubt.astype(np.intp), 0),
+        high=np.where(is_clear, high + doubt.astype(np.intp), 1),
     )
+
+
+def _doubt_of_stamps(partial: PartialCorrelations, pairs: Integers) -> Floats:
+    """In steps. Beside a faster channel, a slow reading may be a spot one, or the mean before or after its stamp."""
+    intervals = np.array(partial.filtered.series.intervals)
+    if not len(intervals):
+        return np.zeros(len(pairs))
+    first, second = (intervals[end] for end in partial.ends(pairs))
+    return np.where(first == second, 0, np.maximum(first, second))
 
 
 def _leaning(filtered: Filtered, first: Integers, second: Integers) -> Integers:

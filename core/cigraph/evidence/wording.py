@@ -207,14 +207,14 @@ def _shared(row: Any) -> str:
 
 
 def _undecided(row: Any, both: str) -> str:
-    if math.isnan(row.bound):
-        return f"The graph has no edge between {both}, but the rows are too few to test for a link."
-    reason = (
-        f"the data show signs of a link {row.signs}".strip()
-        if row.signs or row.q_value < 0.05
-        else "the data are too few to rule one out"
-    )
-    return f"The graph has no edge between {both}, but {reason}, with a strength of up to {row.bound:.2g}."
+    if row.signs or row.q_value < 0.05:
+        reason = f"the data show signs of a link {row.signs}".strip()
+    elif math.isnan(row.bound):
+        reason = "the rows are too few to test for a link"
+    else:
+        reason = "the data are too few to rule one out"
+    limit = "" if math.isnan(row.bound) else f", with a strength of up to {row.bound:.2g}"
+    return f"The graph has no edge between {both}, but {reason}{limit}."
 
 
 def rules_in_words(table: pd.DataFrame) -> str:

@@ -205,7 +205,9 @@ def _summary(table: pd.DataFrame) -> str:
     chosen = int((table["linked"] & (verdicts != "forced")).sum())
     sentences = [f"Solid edges, found in at least 90% of the resamples: {(verdicts == 'solid').sum()} of {chosen}."]
     if not chosen:
-        sentences = ["The data chose no edge." if table["linked"].any() else "The graph has no edges."]
+        sentences = [
+            "The data chose no edge." if table["linked"].any() else "The graph has no edges at the series' own step."
+        ]
     uncertain = pairs_in(table[verdicts == "uncertain"])
     sentences.append(f"Could go either way: {pair_list(uncertain)}." if uncertain else "No other pair comes close.")
     if (verdicts == "unknown").any():
