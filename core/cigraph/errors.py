@@ -44,6 +44,12 @@ def check_names(kind: str, names: Iterable[str], known: Collection[str]) -> None
             raise unknown_name(kind, name, known)
 
 
+def check_pair(a: str, b: str, channels: Collection[str]) -> None:
+    check_names("channel", (a, b), channels)
+    if a == b:
+        raise DataError(f"A pair is two different channels, but '{a}' is given twice. Name another channel.")
+
+
 def short_list(names: Iterable[str], limit: int = 6) -> str:
     """Names for a message: 'a, b and c', or 'a, b and 7 more'."""
     shown = list(names)

@@ -81,16 +81,16 @@ def _slope_shifts(inverses: Floats, channel: int, n: int, rows: Integers) -> Flo
 
 
 def episodes(
-    complete: DualPoint, prepared: Prepared, ends: Integers, unwanted: Flags, prices: Floats
+    complete: DualPoint, prepared: Prepared, ends: Integers, spikes: Flags, unwanted: Flags, prices: Floats
 ) -> dict[int, Integers]:
     """The pairs that only downweighted periods link, each with the rows on which those episodes start.
 
     `unwanted` pairs earn no edge with the weights. Any other pair's link must vanish once those periods are left out.
     """
     layout, stormy = complete.layout, prepared.weights < LOW_WEIGHT
-    if not stormy.any():
+    if not spikes.any():
         return {}
-    jumps = maximum_filter1d(_jumps(complete, prepared, ends) & stormy, EPISODE_GAP + 1, axis=1)
+    jumps = maximum_filter1d(spikes, EPISODE_GAP + 1, axis=1)
     together = jumps.astype(np.float32) @ jumps.T.astype(np.float32)
     pairs = np.flatnonzero(together[layout.first, layout.second] >= FEWEST_EPISODES)
     if not len(pairs):
@@ -111,14 +111,13 @@ def episodes(
     return found
 
 
-def echoes(complete: DualPoint, prepared: Prepared, ends: Integers, reach: int) -> dict[int, int]:
+def echoes(prepared: Prepared, spikes: Flags, reach: int) -> dict[int, int]:
     """The pairs in which a spike of one recurs in the other after a fixed delay, each with that delay in steps."""
-    stormy = prepared.weights < LOW_WEIGHT
-    if not (reach and stormy.any()):
+    if not (reach and spikes.any()):
         return {}
-    jumps = _jumps(complete, prepared, ends) & stormy
-    jumps[:, 1:] &= ~jumps[:, :-1]  # the way back from a spike is a jump too
-    excerpt = Excerpt.of(replace(prepared, values=jumps.T.astype(float)))
+    onsets = spikes.copy()
+    onsets[:, 1:] &= ~spikes[:, :-1]  # the way back from a spike is a jump too
+    excerpt = Excerpt.of(replace(prepared, values=onsets.T.astype(float)))
     counts = upper(lagged_sums(excerpt.values, excerpt.segments, reach)).round()
     counts[reach] = 0  # spikes that come together are `episodes`
     peaks, most = counts.argmax(axis=0), counts.max(axis=0)
@@ -129,12 +128,14 @@ def echoes(complete: DualPoint, prepared: Prepared, ends: Integers, reach: int) 
     return {int(pair): abs(int(peaks[pair]) - reach) for pair in np.flatnonzero(is_clear)}
 
 
-def _jumps(complete: DualPoint, prepared: Prepared, ends: Integers) -> Flags:
-    """Where a reading is far from what the past predicts: (n, rows)."""
+def spikes_of(complete: DualPoint | None, prepared: Prepared, ends: Integers) -> Flags:
+    """Where a downweighted reading is far from what the past predicts: (n, rows)."""
+    jumps, stormy = np.zeros_like(prepared.observed), prepared.weights < LOW_WEIGHT
+    if complete is None or not stormy.any():
+        return jumps.T
     polynomial, n = complete.polynomial, complete.layout.channel_count
     mixing = np.linalg.inv(polynomial[:, -n:])
     to_errors = mixing @ polynomial / np.linalg.norm(mixing, axis=1, keepdims=True)
-    jumps = np.zeros_like(prepared.observed)
     for batch in batches(ends, polynomial.shape[1]):
         jumps[batch] = np.abs(prepared.lag_vectors(complete.layout.lag, batch) @ to_errors.T) > JUMP
-    return (jumps & prepared.observed).T
+    return (jumps & prepared.observed).T & stormy

@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from cigraph.errors import DataError, check_names, short_list
+from cigraph.errors import check_pair, short_list
 from cigraph.evidence.replicates import ALIKE
 from cigraph.evidence.wording import Wording
 from cigraph.model.levels import no_such_level
@@ -83,9 +83,7 @@ class Evidence:
         return self.wording.sentence(self.row(str(a), str(b)))
 
     def row(self, a: str, b: str) -> Any:
-        check_names("channel", (a, b), self.wording.channels)
-        if a == b:
-            raise DataError(f"A pair is two different channels, but '{a}' is given twice. Name another channel.")
+        check_pair(a, b, self.wording.channels)
         return self._rows[frozenset((a, b))]
 
     def with_min_strength(self, strength: float | None) -> Self:

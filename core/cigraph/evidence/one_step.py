@@ -65,6 +65,7 @@ class StepEvidence:
         covariance = model.filtered.aligned.moments(0, model.samples_used).matrix
         deviations = np.sqrt(covariance.diagonal())
         names = np.array(model.space.names, object)
+        spikes = cautions.spikes_of(complete, model.series, model.samples_used)
         table = model.space.table(
             pair=list(map(frozenset, model.space.pairs)),
             edge=(~absent & (is_finest | ~apart)) | far.linked,
@@ -82,10 +83,10 @@ class StepEvidence:
             bound=np.where(far.signs != "", np.fmax(tests.bounds, far.bounds), tests.bounds),
             signs=far.signs,
             through=[tuple(names[route]) for route in _routes(squareform(strengths.overall))],
-            **_cautions(model, model.strengths, complete, changes),
+            **_cautions(model, complete, changes, spikes),
         )
-        if is_finest and complete is not None:
-            table = _with_signs_in_spikes(table, model, complete, partial.reach)
+        if is_finest:
+            table = _with_signs_in_spikes(table, model, spikes, partial.reach)
         unknown = ["correlation", "coherence", "score_change", "p_value", "delay_p_value", "bound"]
         table.loc[apart[table.index], unknown] = np.nan
         return cls(model, table, strengths, partial)
@@ -240,9 +241,9 @@ def _tests(
     return replace(tests, p_values=p_values), unknown, np.isnan(unknown)
 
 
-def _cautions(model: Model, strengths: Strengths, complete: DualPoint | None, changes: Floats) -> dict[str, Any]:
+def _cautions(model: Model, complete: DualPoint | None, changes: Floats, spikes: Flags) -> dict[str, Any]:
     """The columns that say how an edge, or its absence, can mislead."""
-    prepared, absent, ends = model.series, model.estimate.absent, model.samples_used
+    prepared, absent, ends, strengths = model.series, model.estimate.absent, model.samples_used, model.strengths
     explained = [model.explained_edges.get(pair, "") for pair in model.space.pairs]
     prices = cautions.edge_prices(model)
     effects = cautions.common_effects(strengths, prices)
@@ -253,7 +254,7 @@ def _cautions(model: Model, strengths: Strengths, complete: DualPoint | None, ch
         if cause.startswith(NOISE_IN) and not absent[pair]:
             noisy[pair] = model.space.names.index(cause.removeprefix(NOISE_IN))
     if complete is not None:
-        episodes = cautions.episodes(complete, prepared, ends, absent & ~(changes <= 0), prices)
+        episodes = cautions.episodes(complete, prepared, ends, spikes, absent & ~(changes <= 0), prices)
     is_part = np.array([is_total_and_part(*pair) for pair in model.space.pairs]) & ~absent
     raised = {
         "part": is_part,
@@ -273,12 +274,12 @@ def _cautions(model: Model, strengths: Strengths, complete: DualPoint | None, ch
     }
 
 
-def _with_signs_in_spikes(table: pd.DataFrame, model: Model, complete: DualPoint, reach: int) -> pd.DataFrame:
+def _with_signs_in_spikes(table: pd.DataFrame, model: Model, spikes: Flags, reach: int) -> pd.DataFrame:
     """The tests give spikes little weight. So they cannot bound a link that shows in those."""
     found = {pair: "in their spikes" for pair, episodes in table["episodes"].items() if episodes}
-    shifts, layout = model.filtered.shifts, complete.layout
-    for pair, delay in cautions.echoes(complete, model.series, model.samples_used, reach).items():
-        if shifts[layout.first[pair]] == shifts[layout.second[pair]]:
+    is_moved_alike = upper(np.equal.outer(model.filtered.shifts, model.filtered.shifts))
+    for pair, delay in cautions.echoes(model.series, spikes, reach).items():
+        if is_moved_alike[pair]:
             found[pair] = f"in their spikes, at a delay of {duration(delay, model.prepared.step)}"
         else:
             found[pair] = "in their spikes, at a delay"

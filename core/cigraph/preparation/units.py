@@ -51,8 +51,8 @@ def change_of_unit(values: Floats) -> UnitChange | None:
     if not _SIDE <= first <= len(values) - _SIDE:
         return None
     earlier, later = values[:first], values[first:]
-    power = round(_powers_apart(earlier, later))
     overall = _powers_apart(earlier, later), _powers_apart(np.diff(earlier), np.diff(later))
+    power = round(overall[0])
     near = _powers_apart(earlier[-_SIDE:], later[:_SIDE])
     if power and all(abs(ratio - power) < _OFF_BY for ratio in overall) and abs(near - power) < 2 * _OFF_BY:
         return UnitChange(first, 10.0**power)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import pandas as pd
 
-from cigraph.errors import DataError, check_names
+from cigraph.errors import DataError, check_names, check_pair
 from cigraph.model.base import Model
 from cigraph.model.space import graph_of
 from cigraph.result import PAIR_COLUMNS, records
@@ -73,9 +73,7 @@ class Comparison(Finding):
         >>> list(cigraph.compare_groups(frame, by="x1", at=0).pair("x2", "x3").index)
         ['x1 ≤ 0', 'x1 > 0']
         """
-        check_names("channel", (a, b), self.model.space.names)
-        if a == b:
-            raise DataError(f"A pair is two different channels, but '{a}' is given twice. Name another channel.")
+        check_pair(a, b, self.model.space.names)
         columns = {}
         for kind, table in (("linked", self.table), ("strength", self.table), ("correlation", self.correlations)):
             row = table.loc[table[PAIR_COLUMNS].isin([a, b]).all(axis=1), self.columns(kind)]
